@@ -1,0 +1,227 @@
+#include "array/h5.h"
+
+#include "array/packed.h"
+#include "core/error.h"
+
+#include <unistd.h>
+
+static GRecMutex library_lock;
+
+/* The library clears its error stack at the next call, which is often a scoped close. So the
+ * cause is kept here at the moment of failure. */
+static char last_failure[256];
+static int last_errno;
+
+static herr_t
+keep_innermost (unsigned depth, const H5E_error2_t *entry, void *data)
+{
+  const char *system_error = entry->desc != NULL ? strstr (entry->desc, "errno = ") : NULL;
+
+  if (depth == 0 && entry->desc != NULL)
+    g_strlcpy (last_failure, entry->desc, sizeof last_failure);
+  if (system_error != NULL)
+    last_errno = (int) g_ascii_strtoll (system_error + strlen ("errno = "), NULL, 10);
+  return 0;
+}
+
+static herr_t
+remember_failure (hid_t stack, void *data)
+{
+  last_errno = 0;
+  return H5Ewalk2 (stack, H5E_WALK_UPWARD, keep_innermost, NULL);
+}
+
+GRecMutexLocker *
+ulp_h5_lock (void)
+{
+  static gboolean started;
+  GRecMutexLocker *locker = g_rec_mutex_locker_new (&library_lock);
+
+  if (!started)
+    {
+      /* After a failed write, the library's exit handler crashes on the half-closed file. */
+      H5dont_atexit ();
+      H5PLset_loading_state (0);
+      started = TRUE;
+    }
+  /* Thread-safe builds keep this setting for each thread. */
+  H5Eset_auto2 (H5E_DEFAULT, remember_failure, NULL);
+  return locker;
+}
+
+void
+ulp_h5_close (UlpH5 handle)
+{
+  if (handle >= 0)
+    H5Idec_ref (handle);
+}
+
+gboolean
+ulp_h5_fail (GError **error)
+{
+  g_autofree char *words = g_strdelimit (g_utf8_make_valid (last_failure, -1), "\n", ' ');
+
+  if (last_errno != 0)
+    return ulp_fail (error, ULP_ERROR_IO, "%s", g_strerror (last_errno));
+  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the file is damaged (HDF5 says: %s)"), words);
+}
+
+static UlpH5
+checked (hid_t handle, GError **error)
+{
+  if (handle < 0)
+    ulp_h5_fail (error);
+  return handle;
+}
+
+gboolean
+ulp_h5_is_hdf5 (const char *path)
+{
+  ULP_H5_LOCKED;
+
+  return g_file_test (path, G_FILE_TEST_IS_REGULAR) && H5Fis_hdf5 (path) > 0;
+}
+
+static UlpH5
+new_file_access (void)
+{
+  hid_t access = H5Pcreate (H5P_FILE_ACCESS);
+
+  /* Files are never changed in place, and cluster file systems often refuse locks. */
+  H5Pset_file_locking (access, false, true);
+  return access;
+}
+
+UlpH5
+ulp_h5_open (const char *path, GError **error)
+{
+  int fd = ulp_open_regular (path, error);
+
+  if (fd < 0)
+    return H5I_INVALID_HID;
+  close (fd);
+  if (!ulp_h5_is_hdf5 (path))
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("it is not an HDF5 file"));
+      return H5I_INVALID_HID;
+    }
+
+  g_auto (UlpH5) access = new_file_access ();
+  H5Pset_cache (access, 0, 521, 4 << 20, 0.75);
+  return checked (H5Fopen (path, H5F_ACC_RDONLY, access), error);
+}
+
+static herr_t
+refuse_external_link (const char *parent_file, const char *parent_group, const char *file,
+                      const char *object, unsigned *flags, hid_t access, void *refused)
+{
+  *(gboolean *) refused = TRUE;
+  return -1;
+}
+
+UlpH5
+ulp_h5_open_object (hid_t parent, const char *name, GError **error)
+{
+  g_auto (UlpH5) access = H5Pcreate (H5P_LINK_ACCESS);
+  gboolean refused = FALSE;
+
+  H5Pset_elink_cb (access, refuse_external_link, &refused);
+  htri_t exists = H5Lexists (parent, name, access);
+  hid_t object = exists > 0 ? H5Oopen (parent, name, access) : H5I_INVALID_HID;
+  if (refused)
+    g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("“%s” is a link to another file"), name);
+  else if (exists == 0)
+    g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("“%s” is missing"), name);
+  else if (object < 0)
+    ulp_h5_fail (error);
+  return object;
+}
+
+gboolean
+ulp_h5_has (hid_t parent, const char *name)
+{
+  /* A failed look-up counts as present, so that opening it reports the damage. */
+  return H5Lexists (parent, name, H5P_DEFAULT) != 0;
+}
+
+static herr_t
+collect_name (hid_t group, const char *name, const H5L_info_t *info, void *names)
+{
+  g_strv_builder_add (names, name);
+  return 0;
+}
+
+GStrv
+ulp_h5_list (hid_t group, GError **error)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  g_auto (UlpH5) creation = H5Gget_create_plist (group);
+  unsigned order = 0;
+
+  if (creation < 0 || H5Pget_link_creation_order (creation, &order) < 0
+      || H5Literate (group, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL,
+                     collect_name, names)
+             < 0)
+    {
+      ulp_h5_fail (error);
+      return NULL;
+    }
+  return g_strv_builder_end (names);
+}
+
+char *
+ulp_h5_identify (hid_t object)
+{
+#if H5_VERSION_GE(1, 12, 0)
+  H5O_info2_t info;
+
+  if (H5Oget_info3 (object, &info, H5O_INFO_BASIC) >= 0)
+    return g_base64_encode ((const guchar *) &info.token, sizeof info.token);
+#else
+  H5O_info_t info;
+
+  if (H5Oget_info2 (object, &info, H5O_INFO_BASIC) >= 0)
+    return g_base64_encode ((const guchar *) &info.addr, sizeof info.addr);
+#endif
+  return g_uuid_string_random ();
+}
+
+UlpH5
+ulp_h5_create_group (hid_t parent, const char *name, GError **error)
+{
+  g_auto (UlpH5) creation = H5Pcreate (H5P_GROUP_CREATE);
+
+  H5Pset_link_creation_order (creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
+  return checked (H5Gcreate2 (parent, name, H5P_DEFAULT, creation, H5P_DEFAULT), error);
+}
+
+static gboolean
+write_file (const char *path, UlpH5FillFunc fill, gpointer data, GError **error)
+{
+  ULP_H5_LOCKED;
+  g_auto (UlpH5) access = new_file_access ();
+
+  /* The 1.10 layout has checksums on its metadata. With no chunk cache, a full disk fails the
+   * write that meets it, and not a later close. */
+  H5Pset_libver_bounds (access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+  H5Pset_cache (access, 0, 1, 0, 0.75);
+
+  hid_t file = checked (H5Fcreate (path, H5F_ACC_TRUNC, H5P_DEFAULT, access), error);
+  if (file < 0)
+    return FALSE;
+
+  gboolean filled = fill (file, data, error);
+  gboolean closed = H5Fclose (file) >= 0;
+  return filled && (closed || ulp_h5_fail (error));
+}
+
+gboolean
+ulp_h5_save (const char *path, UlpH5FillFunc fill, gpointer data, GError **error)
+{
+  g_autoptr (UlpDraft) draft = ulp_draft_new (path, error);
+
+  if (draft == NULL || !write_file (draft->path, fill, data, error)
+      || !ulp_draft_commit (draft, error))
+    return ulp_draft_blame (path, error);
+  return TRUE;
+}

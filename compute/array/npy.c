@@ -1,0 +1,205 @@
+#include "array/npy.h"
+
+#include "array/packed.h"
+#include "core/draft.h"
+#include "core/error.h"
+
+#include <unistd.h>
+
+#define MAGIC "\x93NUMPY"
+
+enum
+{
+  MAGIC_SIZE = 6,
+  MAX_HEADER_SIZE = 1 << 20,
+  DATA_ALIGNMENT = 64
+};
+
+static gboolean
+malformed (GError **error)
+{
+  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("its .npy header is malformed"));
+}
+
+static gboolean
+accept_word (const char **cursor, const char *word)
+{
+  *cursor += strspn (*cursor, " \t\r\n");
+  if (!g_str_has_prefix (*cursor, word))
+    return FALSE;
+  *cursor += strlen (word);
+  return TRUE;
+}
+
+/* string: 'text' | "text" */
+static char *
+parse_string (const char **cursor)
+{
+  if (!accept_word (cursor, "'") && !accept_word (cursor, "\""))
+    return NULL;
+
+  const char *start = *cursor;
+  const char *end = strchr (start, start[-1]);
+  if (end == NULL)
+    return NULL;
+  *cursor = end + 1;
+  return g_utf8_make_valid (start, end - start);
+}
+
+/* descr: a string of byte order, kind and size, such as '<f4' */
+static gboolean
+parse_descr (const char **cursor, UlpPacking *packing, GError **error)
+{
+  g_autofree char *descr = parse_string (cursor);
+  guint64 size;
+
+  if (descr == NULL)
+    return accept_word (cursor, "[")
+               ? ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it holds records, not numbers"))
+               : malformed (error);
+  if (strlen (descr) < 3 || strchr ("<>|=", descr[0]) == NULL
+      || !g_ascii_string_to_unsigned (descr + 2, 10, 1, 8, &size, NULL)
+      || !ulp_dtype_from_kind (descr[1], size, &packing->dtype))
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
+                     _ ("its type “%s” is not a float or an integer of up to 64 bits"), descr);
+  packing->big_endian = descr[0] == '>';
+  return TRUE;
+}
+
+/* shape: "(" { number ["L"] "," } ")", where the last comma may be missing */
+static gboolean
+parse_shape (const char **cursor, UlpShape *shape, GError **error)
+{
+  if (!accept_word (cursor, "("))
+    return malformed (error);
+  for (shape->rank = 0; !accept_word (cursor, ")"); shape->rank++)
+    {
+      char *end;
+
+      if (!g_ascii_isdigit (**cursor))
+        return malformed (error);
+      if (shape->rank == ULP_MAX_AXES)
+        return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it has more than %d axes"),
+                         ULP_MAX_AXES);
+      shape->length[shape->rank] = g_ascii_strtoull (*cursor, &end, 10);
+      *cursor = end;
+      accept_word (cursor, "L");
+      if (!accept_word (cursor, ",") && **cursor != ')')
+        return malformed (error);
+    }
+  return TRUE;
+}
+
+/* header: "{" { string ":" value "," } "}" */
+static gboolean
+parse_header (const char *cursor, UlpPacking *packing, GError **error)
+{
+  gboolean has_descr = FALSE, has_shape = FALSE, has_order = FALSE;
+
+  if (!accept_word (&cursor, "{"))
+    return malformed (error);
+  while (!accept_word (&cursor, "}"))
+    {
+      g_autofree char *key = parse_string (&cursor);
+      gboolean parsed;
+
+      if (key == NULL || !accept_word (&cursor, ":"))
+        return malformed (error);
+      if (g_str_equal (key, "descr"))
+        parsed = has_descr = parse_descr (&cursor, packing, error);
+      else if (g_str_equal (key, "shape"))
+        parsed = has_shape = parse_shape (&cursor, &packing->shape, error);
+      else
+        {
+          packing->fortran_order = accept_word (&cursor, "True");
+          has_order = g_str_equal (key, "fortran_order")
+                      && (packing->fortran_order || accept_word (&cursor, "False"));
+          parsed = has_order || malformed (error);
+        }
+      if (!parsed)
+        return FALSE;
+      accept_word (&cursor, ",");
+    }
+  return (has_descr && has_shape && has_order) || malformed (error);
+}
+
+static gboolean
+read_header (int fd, UlpPacking *packing, GError **error)
+{
+  guint8 start[MAGIC_SIZE + 6];
+
+  if (!ulp_read_at (fd, 0, sizeof start, start, NULL) || memcmp (start, MAGIC, MAGIC_SIZE) != 0)
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("it is not a .npy file"));
+
+  int version = start[MAGIC_SIZE];
+  if (version < 1 || version > 3)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("version %d of the .npy format is unknown"),
+                     version);
+
+  guint length_size = version == 1 ? 2 : 4;
+  uint64_t header_offset = MAGIC_SIZE + 2 + length_size;
+  uint64_t length = ulp_bits_at (start + MAGIC_SIZE + 2, length_size, 0);
+  if (length > MAX_HEADER_SIZE)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("its .npy header is larger than 1 MiB"));
+
+  g_autofree char *header = g_malloc0 (length + 1);
+  packing->offset = header_offset + length;
+  return ulp_read_at (fd, header_offset, length, header, error)
+         && parse_header (header, packing, error);
+}
+
+UlpArray *
+ulp_npy_open (const char *path, GError **error)
+{
+  UlpPacking packing = { 0 };
+  UlpArray *array = NULL;
+  int fd = ulp_open_regular (path, error);
+
+  if (fd >= 0)
+    {
+      if (read_header (fd, &packing, error))
+        array = ulp_packed_open (fd, path, &packing, error);
+      close (fd);
+    }
+  if (array == NULL)
+    ulp_prefix_path (error, _ ("Cannot read “%s”: "), path);
+  return array;
+}
+
+static gboolean
+write_header (UlpDraft *draft, const UlpArray *array, GError **error)
+{
+  const UlpDtypeInfo *info = &ulp_dtypes[array->dtype];
+  g_autofree char *shape = ulp_shape_to_string (&array->shape);
+  g_autoptr (GString) header = g_string_new_len (MAGIC "\1\0\0\0", MAGIC_SIZE + 4);
+
+  g_string_append_printf (header, "{'descr': '<%c%u', 'fortran_order': False, 'shape': %s, }",
+                          info->kind, info->size, shape);
+  while ((header->len + 1) % DATA_ALIGNMENT != 0)
+    g_string_append_c (header, ' ');
+  g_string_append_c (header, '\n');
+
+  uint16_t length = (uint16_t) (header->len - MAGIC_SIZE - 4);
+  memcpy (header->str + MAGIC_SIZE + 2, &length, sizeof length);
+  return ulp_draft_write (draft, header->str, header->len, error);
+}
+
+static gboolean
+write_slab (const UlpBox *slab, const void *elements, size_t size, gpointer draft, GError **error)
+{
+  return ulp_draft_write (draft, elements, size, error);
+}
+
+gboolean
+ulp_npy_save (UlpArray *array, const char *path, GError **error)
+{
+  g_return_val_if_fail (array->dtype != ULP_BFLOAT16, FALSE);
+
+  g_autoptr (UlpDraft) draft = ulp_draft_new (path, error);
+
+  if (draft == NULL || !write_header (draft, array, error)
+      || !ulp_array_foreach_slab (array, write_slab, draft, error)
+      || !ulp_draft_commit (draft, error))
+    return ulp_draft_blame (path, error);
+  return TRUE;
+}

@@ -1,0 +1,32 @@
+/* How slow work reports its progress and learns that it should stop. */
+#pragma once
+
+#include <gio/gio.h>
+
+/* A NULL UlpProgress, or a NULL member, is valid everywhere. */
+typedef struct
+{
+  GCancellable *cancellable;
+  void (*report) (const char *step, double fraction, gpointer data); /* from any thread */
+  gpointer data;
+} UlpProgress;
+
+static inline void
+ulp_progress_report (const UlpProgress *self, const char *step, double fraction)
+{
+  if (self != NULL && self->report != NULL)
+    self->report (step, fraction, self->data);
+}
+
+static inline GCancellable *
+ulp_progress_get_cancellable (const UlpProgress *self)
+{
+  return self != NULL ? self->cancellable : NULL;
+}
+
+/* FALSE, with G_IO_ERROR_CANCELLED, once the work should stop. */
+static inline gboolean
+ulp_progress_check (const UlpProgress *self, GError **error)
+{
+  return !g_cancellable_set_error_if_cancelled (ulp_progress_get_cancellable (self), error);
+}

@@ -1,0 +1,91 @@
+#include "core/text.h"
+
+#include <langinfo.h>
+#include <math.h>
+#include <string.h>
+
+UlpText
+ulp_text_printf (const char *format, ...)
+{
+  UlpText result;
+  const char *end;
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_vsnprintf (result.text, sizeof result.text, format, arguments);
+  va_end (arguments);
+  if (!g_utf8_validate (result.text, -1, &end))
+    result.text[end - result.text] = '\0';
+  return result;
+}
+
+UlpText
+ulp_text_count (uint64_t count)
+{
+  const char *separator = nl_langinfo (THOUSEP);
+
+  if (count < 1000)
+    return ulp_text_printf ("%u", (unsigned) count);
+  if (*separator == '\0' || !g_utf8_validate (separator, -1, NULL))
+    separator = *nl_langinfo (RADIXCHAR) == ',' ? " " : ",";
+  return ulp_text_printf ("%s%s%03u", ulp_text_count (count / 1000).text, separator,
+                          (unsigned) (count % 1000));
+}
+
+UlpText
+ulp_text_real (double value)
+{
+  if (value >= 999.5 && value < 1e7)
+    return ulp_text_count ((uint64_t) llround (value));
+  return ulp_text_printf ("%.3g", value);
+}
+
+UlpText
+ulp_text_percent (uint64_t part, uint64_t whole)
+{
+  if (part == whole || part == 0)
+    return ulp_text_printf ("%d%%", part == whole ? 100 : 0);
+  return ulp_text_printf ("%.2f%%", CLAMP (100.0 * (double) part / (double) whole, 0.01, 99.99));
+}
+
+gulong
+ulp_plural (uint64_t count)
+{
+  return count < 1000000 ? count : count % 1000000 + 1000000;
+}
+
+void
+ulp_list_append (GString *list, const char *item)
+{
+  if (list->len > 0)
+    g_string_append (list, ", ");
+  g_string_append (list, item);
+}
+
+void
+ulp_command_append (GString *command, const char *word)
+{
+  static const char harmless[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,:/@%";
+  gboolean is_harmless = *word != '\0' && word[strspn (word, harmless)] == '\0';
+  g_autofree char *valid = g_utf8_make_valid (word, -1);
+  g_autofree char *quoted = is_harmless ? NULL : g_shell_quote (valid);
+
+  if (command->len > 0)
+    g_string_append_c (command, ' ');
+  g_string_append (command, is_harmless ? word : quoted);
+}
+
+gboolean
+ulp_is_plain_name (const char *name)
+{
+  return *name != '\0' && name[strspn (name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-")] == '\0';
+}
+
+void
+ulp_set_string (char **slot, const char *value)
+{
+  char *copy = g_strdup (value);
+
+  g_free (*slot);
+  *slot = copy;
+}

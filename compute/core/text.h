@@ -1,0 +1,37 @@
+/* Numbers and lists as people read them. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* A short text returned by value: `ulp_text_count (n).text` lives until the statement ends. */
+typedef struct
+{
+  char text[64];
+} UlpText;
+
+UlpText ulp_text_printf (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* "250,000", grouped as the locale does, or with commas where it does not group. */
+UlpText ulp_text_count (uint64_t count);
+
+/* Three significant digits, as in "4.75" or "1.2e-07". */
+UlpText ulp_text_real (double value);
+
+/* A share that reads 100% or 0% only when it is. */
+UlpText ulp_text_percent (uint64_t part, uint64_t whole);
+
+/* The count to give ngettext (): small, with the same plural form as @count. */
+gulong ulp_plural (uint64_t count);
+
+/* Appends @item to a list that is separated by commas. */
+void ulp_list_append (GString *list, const char *item);
+
+/* Appends @word to a command line, quoted only if a shell would otherwise change it. */
+void ulp_command_append (GString *command, const char *word);
+
+/* Whether @name is letters, digits, '_' and '-' only, so that it is safe in a study's paths. */
+gboolean ulp_is_plain_name (const char *name);
+
+/* Replaces the string in *@slot by a copy of @value. */
+void ulp_set_string (char **slot, const char *value);

@@ -1,0 +1,236 @@
+#include "ulp/map.h"
+
+#include "core/parallel.h"
+
+#include <math.h>
+
+UlpRegion
+ulp_region_whole (const UlpShape *shape)
+{
+  UlpRegion region = { .step = { 1, 1, 1 } };
+
+  for (int axis = 0; axis < 3; axis++)
+    region.length[axis] = shape->rank - 3 + axis >= 0 ? shape->length[shape->rank - 3 + axis] : 1;
+  return region;
+}
+
+static UlpMap *
+new_map (const UlpRegion *region, gboolean with_numbers)
+{
+  UlpMap *self = g_atomic_rc_box_new0 (UlpMap);
+  uint64_t count = 1;
+
+  self->region = *region;
+  for (int axis = 0; axis < 3; axis++)
+    {
+      self->cells[axis] = (region->length[axis] + region->step[axis] - 1) / region->step[axis];
+      count *= self->cells[axis];
+    }
+  self->levels = g_malloc0 (count + 1);
+  self->numbers = with_numbers ? g_new0 (double, count + 1) : NULL;
+  return self;
+}
+
+UlpMap *
+ulp_map_ref (UlpMap *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_map (gpointer data)
+{
+  UlpMap *self = data;
+
+  g_free (self->levels);
+  g_free (self->numbers);
+}
+
+void
+ulp_map_unref (UlpMap *self)
+{
+  if (self != NULL)
+    g_atomic_rc_box_release_full (self, clear_map);
+}
+
+/* The first cell of the row that holds these elements, which count from the region's start. */
+static uint64_t
+find_row (const UlpMap *self, uint64_t z, uint64_t y)
+{
+  return (z / self->region.step[ULP_Z] * self->cells[ULP_Y] + y / self->region.step[ULP_Y])
+         * self->cells[ULP_X];
+}
+
+/* Merges the levels of @count neighbours along x, the first of which is @x. */
+static void
+merge_levels (UlpMap *self, uint64_t row, uint64_t x, const guint8 *restrict levels, uint64_t count)
+{
+  uint64_t step = self->region.step[ULP_X];
+  guint8 *restrict cell = self->levels + row + x / step;
+
+  if (step == 1)
+    {
+#pragma omp simd
+      for (uint64_t i = 0; i < count; i++)
+        cell[i] = MAX (cell[i], levels[i]);
+      return;
+    }
+  for (uint64_t i = 0, end = step - x % step; i < count; i = end, end += step, cell++)
+    {
+      uint64_t stop = MIN (end, count);
+      guint8 worst = *cell;
+
+#pragma omp simd reduction(max : worst)
+      for (uint64_t j = i; j < stop; j++)
+        worst = MAX (worst, levels[j]);
+      *cell = worst;
+    }
+}
+
+/* NaN outranks every number. Of equal sizes the positive wins, whichever came first. */
+static void
+merge_numbers (UlpMap *self, uint64_t row, uint64_t x, const double *numbers, uint64_t count)
+{
+  for (uint64_t i = 0; i < count; i++)
+    {
+      double *cell = &self->numbers[row + (x + i) / self->region.step[ULP_X]];
+
+      if (isnan (numbers[i]) || fabs (numbers[i]) > fabs (*cell)
+          || (numbers[i] > 0 && numbers[i] == -*cell))
+        *cell = numbers[i];
+    }
+}
+
+UlpMap *
+ulp_map_reduce (const UlpMap *volume, const UlpRegion *region)
+{
+  UlpMap *self = new_map (region, FALSE);
+
+  for (uint64_t z = 0; z < region->length[ULP_Z]; z++)
+    for (uint64_t y = 0; y < region->length[ULP_Y]; y++)
+      {
+        uint64_t line
+            = (region->start[ULP_Z] + z) * volume->cells[ULP_Y] + region->start[ULP_Y] + y;
+
+        merge_levels (self, find_row (self, z, y), 0,
+                      volume->levels + line * volume->cells[ULP_X] + region->start[ULP_X],
+                      region->length[ULP_X]);
+      }
+  return self;
+}
+
+typedef struct
+{
+  const UlpPair *pair;
+  const UlpScale *scale;
+  UlpMap *map;
+  UlpSlabs slabs;
+  UlpBlock *blocks; /* one for each thread */
+  GMutex lock;      /* of the map */
+} Scan;
+
+static void
+merge_slab (UlpMap *map, const UlpBox *slab, const guint8 *levels, const double *numbers)
+{
+  UlpRegion part = ulp_region_whole (&slab->size);
+  uint64_t done = 0, width = part.length[ULP_X];
+
+  for (int axis = MAX (0, 3 - slab->size.rank); axis < 3; axis++)
+    part.start[axis] = slab->start[slab->size.rank - 3 + axis] - map->region.start[axis];
+  for (uint64_t z = 0; z < part.length[ULP_Z]; z++)
+    for (uint64_t y = 0; y < part.length[ULP_Y]; y++, done += width)
+      {
+        uint64_t row = find_row (map, part.start[ULP_Z] + z, part.start[ULP_Y] + y);
+
+        merge_levels (map, row, part.start[ULP_X], levels + done, width);
+        if (numbers != NULL)
+          merge_numbers (map, row, part.start[ULP_X], numbers + done, width);
+      }
+}
+
+static gboolean
+scan_slab (uint64_t number, guint thread, gpointer data, GError **error)
+{
+  Scan *scan = data;
+  UlpBlock *block = &scan->blocks[thread];
+  UlpBox slab = ulp_slabs_get (&scan->slabs, number);
+
+  if (!ulp_block_read (block, scan->pair, &slab, error))
+    return FALSE;
+
+  g_autofree guint8 *levels = g_malloc0 (block->count);
+  g_autofree double *numbers = scan->map->numbers != NULL ? g_new0 (double, block->count) : NULL;
+  for (uint64_t i = 0;
+       (i = ulp_scale_skip_quiet (scan->scale, block, i, block->count)) < block->count; i++)
+    {
+      UlpDistance distance = ulp_block_measure (block, i);
+
+      levels[i] = ulp_scale_get_level (scan->scale, &distance);
+      if (numbers != NULL)
+        numbers[i] = ulp_scale_get_number (scan->scale, &distance);
+    }
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scan->lock);
+  merge_slab (scan->map, &slab, levels, numbers);
+  return TRUE;
+}
+
+UlpMap *
+ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
+              const UlpRegion *region, gboolean with_numbers, const UlpProgress *progress,
+              GError **error)
+{
+  g_autoptr (UlpMap) self = new_map (region, with_numbers);
+  guint threads = ulp_thread_count ();
+  g_autofree UlpBlock *blocks = g_new0 (UlpBlock, threads);
+  UlpBox box = { .size.rank = pair->shape.rank };
+
+  for (int axis = 0; axis < box.size.rank; axis++)
+    {
+      int seen = axis - (box.size.rank - 3);
+
+      box.start[axis] = seen >= 0 ? region->start[seen] : index[axis];
+      box.size.length[axis] = seen >= 0 ? region->length[seen] : MIN (pair->shape.length[axis], 1);
+    }
+
+  Scan scan = { .pair = pair,
+                .scale = scale,
+                .map = self,
+                .slabs = ulp_slabs_cut (&box, ULP_SLAB_ELEMENTS),
+                .blocks = blocks };
+  g_mutex_init (&scan.lock);
+  gboolean done
+      = ulp_parallel_for (scan.slabs.count, threads, scan_slab, &scan, NULL, progress, error);
+  g_mutex_clear (&scan.lock);
+  for (guint i = 0; i < threads; i++)
+    ulp_block_clear (&blocks[i]);
+  return done ? g_steal_pointer (&self) : NULL;
+}
+
+static gboolean
+read_distances (UlpArray *self, const UlpBox *box, void *elements, GError **error)
+{
+  g_auto (UlpBlock) block = { 0 };
+  double *ulps = elements;
+
+  if (!ulp_block_read (&block, self->storage, box, error))
+    return FALSE;
+  for (uint64_t i = 0; i < block.count; i++)
+    {
+      UlpDistance distance = ulp_block_measure (&block, i);
+
+      if (distance.relation == ULP_NAN_MISMATCH || distance.relation == ULP_UNDECIDED)
+        ulps[i] = NAN;
+      else
+        ulps[i] = distance.relation == ULP_INF_MISMATCH ? INFINITY : fabs (distance.ulps);
+    }
+  return TRUE;
+}
+
+UlpArray *
+ulp_distance_array_new (UlpPair *pair)
+{
+  static const UlpArrayOps ops = { read_distances, (GDestroyNotify) ulp_pair_unref };
+
+  return ulp_array_new (ULP_FLOAT64, &pair->shape, &ops, ulp_pair_ref (pair));
+}

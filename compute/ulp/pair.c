@@ -1,0 +1,261 @@
+#include "ulp/pair.h"
+
+#include "core/error.h"
+
+#include <math.h>
+
+enum
+{
+  SAMPLE_PIECES = 16,
+  SAMPLE_PIECE_ELEMENTS = 4096,
+  BINADES = 2048
+};
+
+UlpSide *
+ulp_side_new (const char *name, const char *caveat, UlpArray *values, UlpArray *residuals)
+{
+  UlpSide *self = g_atomic_rc_box_new (UlpSide);
+
+  *self = (UlpSide){ g_utf8_make_valid (name, -1), g_strdup (caveat), ulp_array_ref (values),
+                     residuals != NULL ? ulp_array_ref (residuals) : NULL };
+  return self;
+}
+
+UlpSide *
+ulp_side_ref (UlpSide *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_side (gpointer data)
+{
+  UlpSide *self = data;
+
+  g_free (self->name);
+  g_free (self->caveat);
+  ulp_array_unref (self->values);
+  ulp_array_unref (self->residuals);
+}
+
+void
+ulp_side_unref (UlpSide *self)
+{
+  if (self != NULL)
+    g_atomic_rc_box_release_full (self, clear_side);
+}
+
+char *
+ulp_side_dup_label (const UlpSide *self)
+{
+  if (self->caveat == NULL || strstr (self->name, self->caveat) != NULL)
+    return g_strdup (self->name);
+  return g_strdup_printf ("%s (%s)", self->name, self->caveat);
+}
+
+static gboolean
+check_shapes (const UlpSide *a, const UlpSide *b, GError **error)
+{
+  g_autofree char *shape_a = ulp_shape_to_string (&a->values->shape);
+  g_autofree char *shape_b = ulp_shape_to_string (&b->values->shape);
+
+  return ulp_shape_equal (&a->values->shape, &b->values->shape)
+         || ulp_fail (error, ULP_ERROR_USAGE, _ ("The shapes differ: “%s” is %s and “%s” is %s"),
+                      a->name, shape_a, b->name, shape_b);
+}
+
+static gboolean
+choose_truth (UlpPair *self, GError **error)
+{
+  UlpDtype a = self->a->values->dtype, b = self->b->values->dtype;
+
+  self->dtype = a;
+  if (a == b)
+    {
+      if ((self->a->residuals == NULL) != (self->b->residuals == NULL))
+        self->truth = self->a->residuals != NULL ? self->a : self->b;
+      return TRUE;
+    }
+  if (!ulp_dtype_is_float (a) || !ulp_dtype_is_float (b))
+    return ulp_fail (error, ULP_ERROR_USAGE,
+                     _ ("The types cannot be compared: “%s” is %s and “%s” is %s"), self->a->name,
+                     ulp_dtypes[a].name, self->b->name, ulp_dtypes[b].name);
+
+  gboolean a_is_wider = ulp_dtypes[a].precision > ulp_dtypes[b].precision;
+  self->truth = a_is_wider ? self->a : self->b;
+  self->dtype = a_is_wider ? b : a;
+  return TRUE;
+}
+
+static gboolean
+find_typical_size (UlpPair *self, GError **error)
+{
+  UlpBox whole = ulp_box_whole (&self->shape);
+  UlpSlabs slabs = ulp_slabs_cut (&whole, SAMPLE_PIECE_ELEMENTS);
+  uint64_t pieces = MIN (slabs.count, SAMPLE_PIECES), in_binade[BINADES] = { 0 }, total = 0;
+  g_auto (UlpBlock) block = { 0 };
+
+  for (uint64_t piece = 0; piece < pieces; piece++)
+    {
+      UlpBox box = ulp_slabs_get (&slabs, (2 * piece + 1) * slabs.count / (2 * pieces));
+
+      if (!ulp_block_read (&block, self, &box, error))
+        return FALSE;
+      for (uint64_t i = 0; i < 2 * block.count; i++)
+        {
+          UlpDtype dtype = (i % 2 ? self->b : self->a)->values->dtype;
+          double value = ulp_dtype_to_double (
+              dtype, ulp_bits_at (i % 2 ? block.b : block.a, ulp_dtypes[dtype].size, i / 2));
+
+          if (isfinite (value) && value != 0)
+            {
+              in_binade[ulp_double_to_bits (fabs (value)) >> 52]++;
+              total++;
+            }
+        }
+    }
+
+  uint64_t binade = 0;
+  for (uint64_t below = in_binade[0]; 2 * below < total; below += in_binade[binade])
+    binade++;
+  self->typical = ulp_double_from_bits (binade << 52);
+  return TRUE;
+}
+
+UlpPair *
+ulp_pair_new (UlpSide *a, UlpSide *b, GError **error)
+{
+  g_autoptr (UlpPair) self = g_atomic_rc_box_new0 (UlpPair);
+
+  self->a = ulp_side_ref (a);
+  self->b = ulp_side_ref (b);
+  self->shape = a->values->shape;
+  if (!check_shapes (a, b, error) || !choose_truth (self, error)
+      || !find_typical_size (self, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+UlpPair *
+ulp_pair_ref (UlpPair *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_pair (gpointer data)
+{
+  UlpPair *self = data;
+
+  ulp_side_unref (self->a);
+  ulp_side_unref (self->b);
+}
+
+void
+ulp_pair_unref (UlpPair *self)
+{
+  if (self != NULL)
+    g_atomic_rc_box_release_full (self, clear_pair);
+}
+
+gboolean
+ulp_pair_is_mixed (const UlpPair *self)
+{
+  return self->a->values->dtype != self->b->values->dtype;
+}
+
+gboolean
+ulp_block_read (UlpBlock *self, const UlpPair *pair, const UlpBox *box, GError **error)
+{
+  UlpArray *residuals = pair->truth != NULL ? pair->truth->residuals : NULL;
+  uint64_t count = ulp_shape_count (&box->size);
+
+  if (count > self->capacity || pair != self->pair)
+    {
+      ulp_block_clear (self);
+      self->a = g_malloc_n (count, ulp_dtypes[pair->a->values->dtype].size);
+      self->b = g_malloc_n (count, ulp_dtypes[pair->b->values->dtype].size);
+      self->residuals = residuals != NULL ? g_new (float, count) : NULL;
+      self->capacity = count;
+    }
+  self->pair = pair;
+  self->count = count;
+  return ulp_array_read (pair->a->values, box, self->a, error)
+         && ulp_array_read (pair->b->values, box, self->b, error)
+         && (residuals == NULL || ulp_array_read (residuals, box, self->residuals, error));
+}
+
+void
+ulp_block_clear (UlpBlock *self)
+{
+  g_free (self->a);
+  g_free (self->b);
+  g_free (self->residuals);
+  *self = (UlpBlock){ 0 };
+}
+
+UlpDistance
+ulp_block_measure (const UlpBlock *self, uint64_t i)
+{
+  const UlpPair *pair = self->pair;
+  uint64_t a = ulp_bits_at (self->a, ulp_dtypes[pair->a->values->dtype].size, i);
+  uint64_t b = ulp_bits_at (self->b, ulp_dtypes[pair->b->values->dtype].size, i);
+
+  if (pair->truth == NULL)
+    return ulp_distance_between (pair->dtype, a, b);
+
+  gboolean b_is_true = pair->truth == pair->b;
+  uint64_t measured = b_is_true ? a : b, truth = b_is_true ? b : a;
+  double residual = self->residuals != NULL ? self->residuals[i] : 0;
+  UlpDistance distance
+      = ulp_pair_is_mixed (pair) ? ulp_distance_to_wider (
+            pair->dtype, measured, ulp_dtype_to_double (pair->truth->values->dtype, truth))
+                                 : ulp_distance_to_true (pair->dtype, measured, truth, residual);
+
+  if (isnan (residual))
+    distance = (UlpDistance){ .relation = ULP_UNDECIDED, .a = distance.a, .b = distance.b };
+  return b_is_true ? distance : ulp_distance_reversed (distance);
+}
+
+uint64_t
+ulp_block_skip_same (const UlpBlock *self, uint64_t i, uint64_t end)
+{
+  enum
+  {
+    STRIDE = 32
+  };
+  const guint8 *a = self->a, *b = self->b;
+  guint size = ulp_dtypes[self->pair->dtype].size;
+
+  if (self->pair->truth != NULL || i >= end || ulp_bits_at (a, size, i) != ulp_bits_at (b, size, i))
+    return i;
+
+  uint64_t byte = i * size;
+  while (byte + STRIDE <= end * size && memcmp (a + byte, b + byte, STRIDE) == 0)
+    byte += STRIDE;
+  for (i = byte >> __builtin_ctz (size);
+       i < end && ulp_bits_at (a, size, i) == ulp_bits_at (b, size, i);)
+    i++;
+  return i;
+}
+
+UlpElement
+ulp_block_get (const UlpBlock *self, uint64_t i, uint64_t position)
+{
+  return (UlpElement){ position,
+                       ulp_bits_at (self->a, ulp_dtypes[self->pair->a->values->dtype].size, i),
+                       ulp_bits_at (self->b, ulp_dtypes[self->pair->b->values->dtype].size, i),
+                       ulp_block_measure (self, i) };
+}
+
+gboolean
+ulp_pair_read_element (const UlpPair *self, uint64_t position, UlpElement *element, GError **error)
+{
+  g_auto (UlpBlock) block = { 0 };
+  UlpBox box = ulp_box_element (&self->shape, position);
+
+  if (!ulp_block_read (&block, self, &box, error))
+    return FALSE;
+  *element = ulp_block_get (&block, 0, position);
+  return TRUE;
+}

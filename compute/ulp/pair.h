@@ -1,0 +1,71 @@
+/* Two arrays of one shape, and the rule by which their elements are measured. */
+#pragma once
+
+#include "array/array.h"
+#include "ulp/distance.h"
+
+/* One side of a comparison. Immutable and shared by reference. */
+typedef struct
+{
+  char *name;
+  char *caveat; /* "emulated" or "imported", translated; NULL for what really ran */
+  UlpArray *values;
+  UlpArray *residuals; /* float32, for exact values only */
+} UlpSide;
+
+UlpSide *ulp_side_new (const char *name, const char *caveat, UlpArray *values, UlpArray *residuals);
+UlpSide *ulp_side_ref (UlpSide *self);
+void ulp_side_unref (UlpSide *self); /* accepts NULL */
+
+/* The name, and the caveat unless the name says it. */
+char *ulp_side_dup_label (const UlpSide *self);
+
+/* Immutable and shared by reference. */
+typedef struct
+{
+  UlpSide *a, *b;
+  const UlpSide *truth; /* a or b, if one is exact or of a wider type: then ULPs are fractions */
+  UlpDtype dtype;       /* whose ULPs are counted */
+  UlpShape shape;
+  double typical; /* the median size of a sample of the finite values that are not zero */
+} UlpPair;
+
+UlpPair *ulp_pair_new (UlpSide *a, UlpSide *b, GError **error);
+UlpPair *ulp_pair_ref (UlpPair *self);
+void ulp_pair_unref (UlpPair *self); /* accepts NULL */
+
+/* Whether the two sides differ in type. */
+gboolean ulp_pair_is_mixed (const UlpPair *self);
+
+/* A box of both sides in memory. Starts zeroed, and keeps its memory from one read to the next. */
+typedef struct
+{
+  const UlpPair *pair;
+  uint64_t count, capacity;
+  void *a, *b;
+  float *residuals;
+} UlpBlock;
+
+gboolean ulp_block_read (UlpBlock *self, const UlpPair *pair, const UlpBox *box, GError **error);
+void ulp_block_clear (UlpBlock *self);
+
+UlpDistance ulp_block_measure (const UlpBlock *self, uint64_t i);
+
+/* The first element from @i on, and before @end, that may be at any distance; else @end. */
+uint64_t ulp_block_skip_same (const UlpBlock *self, uint64_t i, uint64_t end);
+
+/* One element of a pair. */
+typedef struct
+{
+  uint64_t position;
+  uint64_t a, b; /* bits, each in its side's type */
+  UlpDistance distance;
+} UlpElement;
+
+UlpElement ulp_block_get (const UlpBlock *self, uint64_t i, uint64_t position);
+gboolean ulp_pair_read_element (const UlpPair *self, uint64_t position, UlpElement *element,
+                                GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpSide, ulp_side_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpPair, ulp_pair_unref)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (UlpBlock, ulp_block_clear)

@@ -1,0 +1,266 @@
+#include "ulp/sentence.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+#include <math.h>
+
+enum
+{
+  MOST_RUNS_NAMED = 3,
+  MOST_AXES_NAMED = 3,
+  NEAR_ZERO_FACTOR = 8
+};
+
+void
+ulp_say (GString *paragraph, const char *format, ...)
+{
+  va_list arguments;
+
+  if (paragraph->len > 0)
+    g_string_append_c (paragraph, ' ');
+  va_start (arguments, format);
+  g_string_append_vprintf (paragraph, format, arguments);
+  va_end (arguments);
+}
+
+static UlpText
+format_upper_bound (double value)
+{
+  double unit = value > 0 && isfinite (value) ? pow (10, floor (log10 (value)) - 2) : 0;
+
+  if (value >= 1000 && value < 1e7)
+    unit = 1;
+  /* The factor keeps 0.5 from becoming 0.501 through the rounding of the quotient. */
+  return ulp_text_real (unit > 0 ? ceil (value / unit * (1 - 0x1p-50)) * unit : value);
+}
+
+UlpText
+ulp_stats_format_max (const UlpStats *stats)
+{
+  return stats->pair->truth != NULL ? format_upper_bound (stats->max_ulp)
+                                    : ulp_text_count (stats->max_steps);
+}
+
+UlpText
+ulp_distance_describe (const UlpDistance *distance, gboolean fractional)
+{
+  switch (distance->relation)
+    {
+    case ULP_NAN_MISMATCH:
+      return ulp_text_printf ("%s", _ ("NaN mismatch"));
+    case ULP_INF_MISMATCH:
+      return ulp_text_printf ("%s", _ ("∞ mismatch"));
+    case ULP_UNDECIDED:
+      return ulp_text_printf ("%s", _ ("undecided"));
+    case ULP_ZERO_SIGN:
+      return ulp_text_printf ("%s", _ ("sign of zero"));
+    case ULP_NAN_PAYLOAD:
+      return ulp_text_printf ("%s", _ ("NaN payload"));
+    default:
+      return ulp_text_printf ("%s ULP", fractional ? ulp_text_real (fabs (distance->ulps)).text
+                                                   : ulp_text_count (distance->steps).text);
+    }
+}
+
+/* The runs of one axis, if they are few and cover at most half of it. Returns their indices' count.
+ */
+static uint64_t
+list_runs (const UlpExtent *extent, GString *list)
+{
+  uint64_t covered = 0;
+  int runs = 0;
+
+  for (UlpRun run = { 0, UINT64_MAX }; ulp_extent_next_run (extent, run.last + 1, &run);)
+    {
+      if (++runs > MOST_RUNS_NAMED)
+        return 0;
+      ulp_list_append (list, ulp_text_printf ("%" PRIu64, run.first).text);
+      if (run.last > run.first)
+        g_string_append_printf (list, "–%" PRIu64, run.last);
+      covered += run.last - run.first + 1;
+    }
+  return 2 * covered <= extent->length ? covered : 0;
+}
+
+static const char *
+axis_noun (const UlpShape *shape, int axis, gulong count)
+{
+  switch (shape->rank > 1 ? shape->rank - 1 - axis : -1)
+    {
+    case 0:
+      return ngettext ("column", "columns", count);
+    case 1:
+      return ngettext ("row", "rows", count);
+    case 2:
+      return ngettext ("slice", "slices", count);
+    default:
+      return ngettext ("position", "positions", count);
+    }
+}
+
+static gboolean
+covers_every_index (const UlpStats *stats)
+{
+  for (int axis = 0; axis < stats->pair->shape.rank; axis++)
+    {
+      UlpRun run;
+
+      if (!ulp_extent_next_run (&stats->extent[axis], 0, &run)
+          || run.last - run.first + 1 < stats->extent[axis].length)
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+append_place (GString *text, const UlpStats *stats)
+{
+  const UlpShape *shape = &stats->pair->shape;
+  g_autoptr (GString) places = g_string_new (NULL);
+
+  if (stats->differing == stats->elements)
+    return;
+  if (stats->differing == 1)
+    {
+      g_autofree char *position
+          = ulp_shape_describe_position (shape, ulp_stats_get_worst (stats)->position);
+
+      g_string_append_printf (text, _ (", at %s"), position);
+      return;
+    }
+  for (int axis = shape->rank - 1, named = 0; axis >= 0 && named < MOST_AXES_NAMED; axis--)
+    {
+      g_autoptr (GString) runs = g_string_new (NULL);
+      uint64_t covered = list_runs (&stats->extent[axis], runs);
+
+      if (covered > 0)
+        g_string_append_printf (places, "%s%s %s = %s", named++ > 0 ? _ (" and ") : "",
+                                axis_noun (shape, axis, ulp_plural (covered)),
+                                ulp_shape_axis_name (shape, axis).text, runs->str);
+    }
+  if (places->len > 0)
+    g_string_append_printf (text, _ (", all in %s"), places->str);
+  else if (covers_every_index (stats))
+    g_string_append (text, _ (", spread over the whole array"));
+}
+
+static char *
+describe_agreement (const UlpStats *stats)
+{
+  uint64_t count = ulp_stats_count_agreeing (stats);
+  UlpText all = ulp_text_count (count);
+
+  if (stats->elements == 0)
+    return g_strdup (_ ("Both arrays are empty."));
+  if (count == 0)
+    return g_strdup (_ ("No element can be judged."));
+  if (count < stats->elements)
+    return g_strdup_printf (_ ("Of %s elements, the %s that are decided are correctly rounded."),
+                            ulp_text_count (stats->elements).text, all.text);
+  if (count == 1 && stats->related[ULP_SAME] == 1)
+    return g_strdup (stats->pair->truth != NULL
+                         ? _ ("The only element is correctly rounded.")
+                         : _ ("The only element is identical, bit for bit."));
+  if (stats->pair->truth != NULL)
+    return g_strdup_printf (_ ("All %s elements are correctly rounded."), all.text);
+  if (stats->related[ULP_SAME] == count)
+    return g_strdup_printf (_ ("All %s elements are identical, bit for bit."), all.text);
+  if (stats->related[ULP_NAN_PAYLOAD] == 0)
+    return g_strdup (_ ("The values are equal; they differ only in signs of zero."));
+  return g_strdup (
+      stats->related[ULP_ZERO_SIGN] == 0
+          ? _ ("The values are equal; they differ only in NaN payloads.")
+          : _ ("The values are equal; they differ only in signs of zero and NaN payloads."));
+}
+
+char *
+ulp_stats_dup_headline (const UlpStats *stats)
+{
+  gboolean fractional = stats->pair->truth != NULL;
+  gulong plural = ulp_plural (stats->differing);
+
+  if (stats->differing == 0)
+    return describe_agreement (stats);
+
+  GString *text = g_string_new (NULL);
+  if (stats->elements == 1)
+    g_string_append (text, fractional ? _ ("The only element is not correctly rounded")
+                                      : _ ("The only element differs"));
+  else
+    g_string_append_printf (
+        text,
+        fractional ? ngettext ("%s of %s elements is not correctly rounded",
+                               "%s of %s elements are not correctly rounded", plural)
+                   : ngettext ("%s of %s elements differs", "%s of %s elements differ", plural),
+        ulp_text_count (stats->differing).text, ulp_text_count (stats->elements).text);
+  if (stats->related[ULP_APART] > 0)
+    g_string_append_printf (text,
+                            ulp_stats_count_mismatches (stats) > 0
+                                ? _ (", by at most %s ULP where both are finite")
+                            : fractional ? _ (", off by at most %s ULP")
+                                         : ngettext (", by %s ULP", ", by at most %s ULP", plural),
+                            ulp_stats_format_max (stats).text);
+  append_place (text, stats);
+  g_string_append_c (text, '.');
+  return g_string_free (text, FALSE);
+}
+
+static gboolean
+worst_is_near_zero (const UlpStats *stats)
+{
+  const UlpElement *worst = ulp_stats_get_worst (stats);
+
+  return worst != NULL && worst->distance.relation == ULP_APART
+         && stats->max_ulp > NEAR_ZERO_FACTOR * MAX (stats->max_scaled, 1)
+         && MAX (fabs (worst->distance.a), fabs (worst->distance.b)) * NEAR_ZERO_FACTOR
+                < stats->pair->typical;
+}
+
+char *
+ulp_stats_dup_remarks (const UlpStats *stats)
+{
+  const UlpPair *pair = stats->pair;
+  GString *text = g_string_new (NULL);
+  uint64_t count;
+
+  if ((count = stats->related[ULP_NAN_MISMATCH]) > 0)
+    ulp_say (text,
+             ngettext ("%s element is NaN on one side only.",
+                       "%s elements are NaN on one side only.", ulp_plural (count)),
+             ulp_text_count (count).text);
+  if ((count = stats->related[ULP_INF_MISMATCH]) > 0)
+    ulp_say (text,
+             ngettext ("%s element has an infinity that the other side lacks.",
+                       "%s elements have an infinity that the other side lacks.",
+                       ulp_plural (count)),
+             ulp_text_count (count).text);
+  if ((count = stats->related[ULP_ZERO_SIGN]) > 0 && stats->differing > 0)
+    ulp_say (text,
+             ngettext ("%s zero has the other sign.", "%s zeros have the other sign.",
+                       ulp_plural (count)),
+             ulp_text_count (count).text);
+  if ((count = stats->related[ULP_UNDECIDED]) > 0)
+    ulp_say (text,
+             ngettext ("The exact value of %s element is undecided.",
+                       "The exact values of %s elements are undecided.", ulp_plural (count)),
+             ulp_text_count (count).text);
+  if (worst_is_near_zero (stats))
+    ulp_say (text,
+             _ ("The worst elements are merely near zero: no error exceeds %s, or %s ULP at the "
+                "data’s size."),
+             format_upper_bound (stats->max_absolute).text,
+             format_upper_bound (stats->max_scaled).text);
+  if (ulp_pair_is_mixed (pair))
+    ulp_say (text, _ ("Distances are in %s ULPs, with the %s side as the true value."),
+             ulp_dtypes[pair->dtype].name, ulp_dtypes[pair->truth->values->dtype].name);
+  return g_string_free (text, FALSE);
+}
+
+char *
+ulp_stats_dup_summary (const UlpStats *stats)
+{
+  g_autofree char *headline = ulp_stats_dup_headline (stats);
+  g_autofree char *remarks = ulp_stats_dup_remarks (stats);
+
+  return g_strconcat (headline, *remarks != '\0' ? " " : "", remarks, NULL);
+}

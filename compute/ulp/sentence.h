@@ -1,0 +1,23 @@
+/* Statistics and distances as a person would say them. */
+#pragma once
+
+#include "ulp/stats.h"
+
+/* "1,738 of 250,000 elements differ, by at most 2 ULP, all in columns x = 49–50." */
+char *ulp_stats_dup_headline (const UlpStats *stats);
+
+/* What else a reader must know: mismatches, zeros, undecided elements, errors that are only large
+ * because their values are near zero. Often empty. */
+char *ulp_stats_dup_remarks (const UlpStats *stats);
+
+/* Both of the above. */
+char *ulp_stats_dup_summary (const UlpStats *stats);
+
+/* The largest finite distance, without its unit. A fraction is rounded up, so "at most" holds. */
+UlpText ulp_stats_format_max (const UlpStats *stats);
+
+/* "6 ULP", "NaN mismatch", "undecided" */
+UlpText ulp_distance_describe (const UlpDistance *distance, gboolean fractional);
+
+/* Appends a sentence to a paragraph. */
+void ulp_say (GString *paragraph, const char *format, ...) G_GNUC_PRINTF (2, 3);

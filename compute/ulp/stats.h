@@ -1,0 +1,56 @@
+/* Everything that one pass over a pair tells. It does not depend on the number of threads. */
+#pragma once
+
+#include "core/progress.h"
+#include "ulp/bins.h"
+#include "ulp/extent.h"
+#include "ulp/pair.h"
+
+enum
+{
+  ULP_PROFILE_BUCKETS = 4096
+};
+
+/* The differing elements along one axis. Index i falls into bucket i >> shift. */
+typedef struct
+{
+  int shift;
+  guint buckets;
+  uint64_t differing[ULP_PROFILE_BUCKETS];
+  guint8 worst_bin[ULP_PROFILE_BUCKETS];
+} UlpAxisProfile;
+
+/* Shared by reference, and immutable once it is computed. */
+typedef struct
+{
+  UlpPair *pair;
+  uint64_t elements, differing, beyond_gate;
+  uint64_t related[ULP_NAN_MISMATCH + 1]; /* by UlpRelation */
+  uint64_t histogram[ULP_N_BINS];         /* undecided elements are in no bin */
+  uint64_t first_in_bin[ULP_N_BINS];      /* a position, for each bin of differing elements */
+
+  /* Mismatches and undecided elements stay out of these. */
+  uint64_t max_steps;
+  double max_ulp, mean_ulp, max_absolute, max_relative, max_scaled;
+
+  GArray *worst; /* UlpElement, differing ones only: mismatches first, then by distance */
+  UlpExtent extent[ULP_MAX_AXES];
+  UlpAxisProfile *profiles; /* one for each axis */
+} UlpStats;
+
+/* Keeps the @top worst elements, and at least one. A NULL @gate asks for equality. */
+UlpStats *ulp_stats_compute (UlpPair *pair, const UlpGate *gate, guint top,
+                             const UlpProgress *progress, GError **error);
+UlpStats *ulp_stats_ref (UlpStats *self);
+void ulp_stats_unref (UlpStats *self); /* accepts NULL */
+
+/* NaN and infinity mismatches together. */
+uint64_t ulp_stats_count_mismatches (const UlpStats *self);
+
+/* Elements that are equal, or correctly rounded. */
+uint64_t ulp_stats_count_agreeing (const UlpStats *self);
+
+/* NULL if no element differs. */
+const UlpElement *ulp_stats_get_worst (const UlpStats *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpStats, ulp_stats_unref)
