@@ -1,0 +1,178 @@
+#include "app/cli/cli.h"
+
+#include "app/cli/json.h"
+#include "app/cli/terminal.h"
+#include "config.h"
+
+#include <math.h>
+
+static const UlpCommand *const commands[] = {
+  &ulp_devices_command, &ulp_cases_command,  &ulp_run_command,
+  &ulp_compare_command, &ulp_report_command,
+};
+
+static const UlpCommand *
+find_command (const char *name)
+{
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    if (g_strcmp0 (commands[i]->name, name) == 0)
+      return commands[i];
+  return NULL;
+}
+
+/* A word that is no file and does not look like one is a misspelt subcommand. */
+gboolean
+ulp_cli_wants (char **argv)
+{
+  const char *first = argv[1];
+
+  return first != NULL
+         && (find_command (first) != NULL || (*first == '-' && !g_str_equal (first, "--"))
+             || (strpbrk (first, "./:") == NULL && *first != '-'
+                 && !g_file_test (first, G_FILE_TEST_EXISTS)));
+}
+
+static void
+print_overview (void)
+{
+  g_autoptr (UlpTable) table = ulp_table_new ();
+
+  ulp_print ("%s\n\n",
+             _ ("ulpscope runs one kernel on every device, and shows where the results differ."));
+  ulp_table_add_column (table, _ ("Usage:"), 'l');
+  ulp_table_add_column (table, "", 'l');
+  if (ULP_HAS_GUI)
+    {
+      ulp_table_add (table, "  ulpscope [FILE...]");
+      ulp_table_add (table, _ ("Open the window, on a study, a case or arrays"));
+    }
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    {
+      ulp_table_add (
+          table, ulp_text_printf ("  ulpscope %s %s", commands[i]->name, commands[i]->usage).text);
+      ulp_table_add (table, _ (commands[i]->summary));
+    }
+  ulp_print_table (table);
+  ulp_print (
+      "\n%s\n",
+      _ ("Each subcommand takes --help and --json. Exit status: 0 done, 1 different, 2 an error."));
+}
+
+gboolean
+ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error)
+{
+  const UlpCommand *command = self->command;
+  g_autoptr (GOptionContext) context = g_option_context_new (command->usage);
+  g_autofree char *program = g_strconcat ("ulpscope ", command->name, NULL);
+  g_autofree char *example = g_strdup_printf ("%s\n  %s\n", _ ("Example:"), command->example);
+  gboolean wants_json = FALSE, wants_help = FALSE;
+  const GOptionEntry common[] = {
+    { "json", 0, 0, G_OPTION_ARG_NONE, &wants_json, N_ ("Print one JSON object, and nothing else"),
+      NULL },
+    { "help", 'h', 0, G_OPTION_ARG_NONE, &wants_help, N_ ("Show this help"), NULL },
+    ULP_OPTION_LIST (G_OPTION_REMAINING, &self->operands, NULL, NULL),
+    G_OPTION_ENTRY_NULL,
+  };
+
+  g_set_prgname (program);
+  g_option_context_set_help_enabled (context, FALSE);
+  g_option_context_set_summary (context, _ (command->summary));
+  g_option_context_set_description (context, example);
+  if (options != NULL)
+    g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries (context, common, GETTEXT_PACKAGE);
+  if (!g_option_context_parse_strv (context, &self->arguments, error))
+    return FALSE;
+  if (wants_help)
+    {
+      g_autofree char *help = g_option_context_get_help (context, TRUE, NULL);
+
+      ulp_print ("%s\n", g_strchomp (help));
+      exit (ULP_EXIT_DONE);
+    }
+  if ((self->operands != NULL ? g_strv_length (self->operands) : 0) != command->operands)
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("Usage: %s %s"), program, command->usage);
+  return TRUE;
+}
+
+gboolean
+ulp_parse_amount (const char *option, const char *text, double *value, GError **error)
+{
+  char *end;
+
+  if (text == NULL)
+    return TRUE;
+  *value = g_ascii_strtod (text, &end);
+  return (end != text && *end == '\0' && *value >= 0)
+         || ulp_fail (error, ULP_ERROR_USAGE,
+                      _ ("%s needs a number that is not negative, and “%s” is none"), option, text);
+}
+
+gboolean
+ulp_parse_measure (const char *text, UlpMeasure *measure, GError **error)
+{
+  g_autofree char *names = g_strjoinv (", ", (GStrv) ulp_measure_names);
+
+  for (*measure = 0; *measure < ULP_N_MEASURES; ++*measure)
+    if (text == NULL || g_str_equal (text, ulp_measure_names[*measure]))
+      return TRUE;
+  return ulp_fail (error, ULP_ERROR_USAGE, _ ("There is no measure “%s”. The measures are: %s"),
+                   text, names);
+}
+
+static UlpExit
+refuse_command (const char *name, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
+    ulp_list_append (names, commands[i]->name);
+  g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+               _ ("There is no subcommand “%s”. The subcommands are: %s"), name, names->str);
+  return ULP_EXIT_ERROR;
+}
+
+static UlpExit
+run_command (char **argv, GError **error)
+{
+  g_autoptr (JsonBuilder) json
+      = g_strv_contains ((const char *const *) argv, "--json") ? json_builder_new () : NULL;
+  UlpCall call
+      = { find_command (argv[0]), g_strdupv (argv), NULL, json, ulp_terminal_start_progress () };
+
+  if (json != NULL)
+    json_builder_begin_object (json);
+
+  UlpExit status
+      = call.command != NULL ? call.command->run (&call, error) : refuse_command (argv[0], error);
+  if (json != NULL)
+    {
+      if (*error != NULL)
+        ulp_json_text (json, "error", (*error)->message);
+      ulp_json_print (json_builder_end_object (json));
+    }
+  g_strfreev (call.arguments);
+  g_strfreev (call.operands);
+  return status;
+}
+
+int
+ulp_cli_run (char **argv)
+{
+  g_autoptr (GError) error = NULL;
+  UlpExit status = ULP_EXIT_DONE;
+
+  if (argv[1] == NULL || g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h")
+      || g_str_equal (argv[1], "help"))
+    print_overview ();
+  else if (g_str_equal (argv[1], "--version"))
+    ulp_print ("ulpscope %s\n", ULP_VERSION);
+  else
+    status = run_command (argv + 1, &error);
+
+  if (error == NULL && !ulp_terminal_flush (&error))
+    status = ULP_EXIT_ERROR;
+  if (error != NULL)
+    ulp_print_error (error->message);
+  return (int) status;
+}

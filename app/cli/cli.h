@@ -1,0 +1,70 @@
+/* The command line: what its subcommands share. */
+#pragma once
+
+#include "core/error.h"
+#include "core/progress.h"
+#include "core/table.h"
+#include "ulp/scale.h"
+
+#include <json-glib/json-glib.h>
+
+/* As in diff. */
+typedef enum
+{
+  ULP_EXIT_DONE,
+  ULP_EXIT_DIFFERENT,
+  ULP_EXIT_ERROR
+} UlpExit;
+
+typedef struct UlpCommand UlpCommand;
+
+/* One use of a subcommand. */
+typedef struct
+{
+  const UlpCommand *command;
+  GStrv arguments;
+  GStrv operands;    /* what is left after the options */
+  JsonBuilder *json; /* inside the one object to print; NULL without --json */
+  UlpProgress progress;
+} UlpCall;
+
+struct UlpCommand
+{
+  const char *name;
+  const char *usage;   /* after the name */
+  const char *summary; /* untranslated, like the example */
+  const char *example;
+  guint operands;
+
+  /* Sets @error exactly when it returns ULP_EXIT_ERROR. */
+  UlpExit (*run) (UlpCall *call, GError **error);
+};
+
+extern const UlpCommand ulp_devices_command, ulp_cases_command, ulp_run_command,
+    ulp_compare_command, ulp_report_command;
+
+/* Whether these arguments are for the command line, and not files for the window. */
+gboolean ulp_cli_wants (char **argv);
+int ulp_cli_run (char **argv);
+
+/* Parses @options, --json and --help, and checks the number of operands. */
+gboolean ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error);
+
+/* Reads the number of an option, in any locale. A NULL @text leaves *@value as it is. */
+gboolean ulp_parse_amount (const char *option, const char *text, double *value, GError **error);
+gboolean ulp_parse_measure (const char *text, UlpMeasure *measure, GError **error);
+
+/* An option that takes a text, or several. They come as bytes, so that any name works in any
+ * locale. */
+#define ULP_OPTION(name, letter, slot, help, value)                                                \
+  {                                                                                                \
+    name, letter, 0, G_OPTION_ARG_FILENAME, slot, help, value                                      \
+  }
+#define ULP_OPTION_LIST(name, slot, help, value)                                                   \
+  {                                                                                                \
+    name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, slot, help, value                                     \
+  }
+#define ULP_OPTION_MEASURE(slot)                                                                   \
+  ULP_OPTION ("measure", 0, slot,                                                                  \
+              N_ ("What the picture shows: ulp, signed, scaled, absolute, relative, a or b"),      \
+              "NAME")

@@ -1,0 +1,215 @@
+#include "app/cli/json.h"
+
+#include "app/cli/terminal.h"
+#include "ulp/sentence.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* json-glib's integers are signed. A larger one travels as a string behind this mark, which no
+ * text of a user's can hold, and loses its quotes when it is printed. */
+static const char *
+get_number_mark (void)
+{
+  static char *mark;
+
+  if (mark == NULL)
+    mark = g_uuid_string_random ();
+  return mark;
+}
+
+static JsonBuilder *
+at (JsonBuilder *json, const char *name)
+{
+  return name != NULL ? json_builder_set_member_name (json, name) : json;
+}
+
+void
+ulp_json_begin_list (JsonBuilder *json, const char *name)
+{
+  json_builder_begin_array (at (json, name));
+}
+
+void
+ulp_json_begin_object (JsonBuilder *json, const char *name)
+{
+  json_builder_begin_object (at (json, name));
+}
+
+void
+ulp_json_text (JsonBuilder *json, const char *name, const char *text)
+{
+  g_autofree char *valid = text != NULL ? g_utf8_make_valid (text, -1) : NULL;
+
+  /* json-glib 1.6 leaves this one control character unescaped. */
+  if (valid != NULL)
+    json_builder_add_string_value (at (json, name), g_strdelimit (valid, "\x1f", ' '));
+  else
+    json_builder_add_null_value (at (json, name));
+}
+
+void
+ulp_json_boolean (JsonBuilder *json, const char *name, gboolean value)
+{
+  json_builder_add_boolean_value (at (json, name), value);
+}
+
+void
+ulp_json_count (JsonBuilder *json, const char *name, uint64_t count)
+{
+  if (count <= G_MAXINT64)
+    json_builder_add_int_value (at (json, name), (gint64) count);
+  else
+    ulp_json_text (json, name, ulp_text_printf ("%s%" PRIu64, get_number_mark (), count).text);
+}
+
+void
+ulp_json_counts (JsonBuilder *json, const char *name, const uint64_t *counts, int length)
+{
+  ulp_json_begin_list (json, name);
+  for (int i = 0; i < length; i++)
+    ulp_json_count (json, NULL, counts[i]);
+  json_builder_end_array (json);
+}
+
+void
+ulp_json_real (JsonBuilder *json, const char *name, double value)
+{
+  UlpText digits = ulp_dtype_format (ULP_FLOAT64, ulp_double_to_bits (value));
+
+  /* Marked like large integers, since json-glib 1.6 prints 1e+20 as "1e+20.0". */
+  ulp_json_text (json, name,
+                 ulp_text_printf ("%s%s%s", isfinite (value) ? get_number_mark () : "", digits.text,
+                                  strpbrk (digits.text, ".en") != NULL ? "" : ".0")
+                     .text);
+}
+
+static void
+add_index (JsonBuilder *json, const char *name, const UlpShape *shape, uint64_t position)
+{
+  uint64_t index[ULP_MAX_AXES];
+
+  ulp_shape_unravel (shape, position, index);
+  ulp_json_counts (json, name, index, shape->rank);
+}
+
+static void
+add_extent (JsonBuilder *json, const UlpStats *stats)
+{
+  ulp_json_begin_list (json, "extent");
+  for (int axis = 0; axis < stats->pair->shape.rank; axis++)
+    {
+      ulp_json_begin_list (json, NULL);
+      for (UlpRun run = { 0, UINT64_MAX };
+           ulp_extent_next_run (&stats->extent[axis], run.last + 1, &run);)
+        ulp_json_counts (json, NULL, (const uint64_t[]){ run.first, run.last }, 2);
+      json_builder_end_array (json);
+    }
+  json_builder_end_array (json);
+}
+
+static void
+add_histogram (JsonBuilder *json, const UlpStats *stats)
+{
+  ulp_json_begin_list (json, "histogram");
+  for (int bin = 1; bin <= ULP_BIN_LAST_FINITE; bin++)
+    {
+      ulp_json_begin_object (json, NULL);
+      ulp_json_real (json, "up_to_ulp", ulp_bin_limits[bin]);
+      ulp_json_count (json, "elements", stats->histogram[bin]);
+      json_builder_end_object (json);
+    }
+  json_builder_end_array (json);
+}
+
+static void
+add_ulps (JsonBuilder *json, const char *name, const UlpStats *stats, double fraction,
+          uint64_t steps)
+{
+  if (stats->pair->truth != NULL)
+    ulp_json_real (json, name, fraction);
+  else
+    ulp_json_count (json, name, steps);
+}
+
+static void
+add_value (JsonBuilder *json, const char *name, const UlpSide *side, uint64_t bits)
+{
+  UlpDtype dtype = side->values->dtype;
+
+  if (ulp_dtype_is_float (dtype))
+    ulp_json_real (json, name, ulp_dtype_to_double (dtype, bits));
+  else if (ulp_dtype_is_signed (dtype))
+    json_builder_add_int_value (at (json, name), ulp_dtype_sign_extend (dtype, bits));
+  else
+    ulp_json_count (json, name, bits);
+}
+
+static void
+add_worst (JsonBuilder *json, const UlpStats *stats, guint top)
+{
+  if (stats->worst->len > 0)
+    add_index (json, "worst", &stats->pair->shape, ulp_stats_get_worst (stats)->position);
+  else
+    ulp_json_text (json, "worst", NULL);
+
+  ulp_json_begin_list (json, "top");
+  for (guint i = 0; i < MIN (top, stats->worst->len); i++)
+    {
+      const UlpElement *element = &g_array_index (stats->worst, UlpElement, i);
+
+      ulp_json_begin_object (json, NULL);
+      add_index (json, "index", &stats->pair->shape, element->position);
+      add_value (json, "a", stats->pair->a, element->a);
+      add_value (json, "b", stats->pair->b, element->b);
+      if (ulp_distance_is_mismatch (&element->distance))
+        ulp_json_real (json, "ulp",
+                       element->distance.relation == ULP_NAN_MISMATCH ? NAN : INFINITY);
+      else
+        add_ulps (json, "ulp", stats, fabs (element->distance.ulps), element->distance.steps);
+      json_builder_end_object (json);
+    }
+  json_builder_end_array (json);
+}
+
+void
+ulp_json_stats (JsonBuilder *json, const UlpStats *stats, guint top)
+{
+  const UlpPair *pair = stats->pair;
+  g_autofree char *summary = ulp_stats_dup_summary (stats);
+  g_autofree char *a = ulp_side_dup_label (pair->a);
+  g_autofree char *b = ulp_side_dup_label (pair->b);
+
+  ulp_json_text (json, "a", a);
+  ulp_json_text (json, "b", b);
+  ulp_json_text (json, "summary", summary);
+  ulp_json_text (json, "dtype", ulp_dtypes[pair->dtype].name);
+  ulp_json_counts (json, "shape", pair->shape.length, pair->shape.rank);
+  ulp_json_count (json, "elements", stats->elements);
+  ulp_json_count (json, "differing", stats->differing);
+  ulp_json_count (json, "beyond_gate", stats->beyond_gate);
+  add_ulps (json, "max_ulp", stats, stats->max_ulp, stats->max_steps);
+  ulp_json_real (json, "mean_ulp", stats->mean_ulp);
+  ulp_json_real (json, "max_scaled_ulp", stats->max_scaled);
+  ulp_json_real (json, "max_absolute", stats->max_absolute);
+  ulp_json_real (json, "max_relative", stats->max_relative);
+  ulp_json_count (json, "nan_mismatches", stats->related[ULP_NAN_MISMATCH]);
+  ulp_json_count (json, "inf_mismatches", stats->related[ULP_INF_MISMATCH]);
+  ulp_json_count (json, "zero_sign_mismatches", stats->related[ULP_ZERO_SIGN]);
+  ulp_json_count (json, "undecided", stats->related[ULP_UNDECIDED]);
+  add_extent (json, stats);
+  add_histogram (json, stats);
+  add_worst (json, stats, top);
+}
+
+void
+ulp_json_print (JsonBuilder *json)
+{
+  g_autoptr (JsonNode) root = json_builder_get_root (json);
+  g_autofree char *marked = json_to_string (root, FALSE);
+  g_autofree char *pattern = g_strconcat ("\"", get_number_mark (), "([^\"]*)\"", NULL);
+  g_autoptr (GRegex) numbers = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
+  g_autofree char *text = g_regex_replace (numbers, marked, -1, 0, "\\1", 0, NULL);
+
+  ulp_print ("%s\n", text);
+}

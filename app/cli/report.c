@@ -1,0 +1,112 @@
+/* ulpscope report */
+#include "plots/report.h"
+#include "app/cli/cli.h"
+#include "app/cli/json.h"
+#include "app/cli/terminal.h"
+#include "study/file.h"
+#include "ulp/sentence.h"
+
+/* The pair goes by the names that were asked for, which need not be their answers' first. */
+static UlpStats *
+measure_named (UlpCall *call, const UlpOverview *overview, const char *pair_text, GError **error)
+{
+  g_auto (GStrv) names = g_strsplit (pair_text, ",", -1);
+
+  if (g_strv_length (names) != 2)
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+                   _ ("--pair needs two results with a comma between them, not “%s”"), pair_text);
+      return NULL;
+    }
+
+  g_autoptr (UlpSide) a
+      = ulp_study_dup_side (overview->study, g_strstrip (names[0]), overview->output, error);
+  g_autoptr (UlpSide) b = a != NULL ? ulp_study_dup_side (overview->study, g_strstrip (names[1]),
+                                                          overview->output, error)
+                                    : NULL;
+  g_autoptr (UlpPair) pair = b != NULL ? ulp_pair_new (a, b, error) : NULL;
+  return pair != NULL ? ulp_stats_compute (pair, NULL, 1, &call->progress, error) : NULL;
+}
+
+static UlpStats *
+measure_widest (UlpCall *call, UlpOverview *overview, GError **error)
+{
+  guint a, b;
+
+  if (overview->count == 0)
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE, _ ("“%s” holds no result to report on"),
+                   call->operands[0]);
+      return NULL;
+    }
+  if (!ulp_overview_measure_all (overview, &call->progress, error))
+    return NULL;
+  ulp_overview_get_widest_pair (overview, &a, &b);
+
+  UlpStats *stats = ulp_overview_measure (overview, a, b, &call->progress, error);
+  return stats != NULL ? ulp_stats_ref (stats) : NULL;
+}
+
+static UlpExit
+run (UlpCall *call, GError **error)
+{
+  g_autofree char *path = NULL, *pair = NULL, *output_name = NULL, *measure = NULL;
+  const GOptionEntry options[] = {
+    ULP_OPTION ("out", 'o', &path, N_ ("The report to write: .png, .pdf or .svg"), "FILE"),
+    ULP_OPTION ("pair", 0, &pair, N_ ("The results to compare; by default, those that differ most"),
+                "A,B"),
+    ULP_OPTION ("output", 0, &output_name, N_ ("One of a kernel’s several outputs"), "NAME"),
+    ULP_OPTION_MEASURE (&measure),
+    G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr (UlpStudy) study = NULL;
+  UlpReport report = { 0 };
+  UlpFormat format;
+  guint output;
+
+  if (!ulp_call_parse (call, options, error)
+      || !(path != NULL
+           || ulp_fail (error, ULP_ERROR_USAGE,
+                        _ ("Name the report to write, as in: -o report.png")))
+      || !ulp_format_from_path (path, &format, error)
+      || !ulp_parse_measure (measure, &report.measure, error)
+      || (study = ulp_study_load (call->operands[0], error)) == NULL
+      || !ulp_launch_find_output (study->launch, output_name, &output, error))
+    return ULP_EXIT_ERROR;
+
+  g_autoptr (UlpOverview) overview = report.overview = ulp_overview_new (study, output);
+  g_autoptr (UlpStats) stats = report.stats = pair != NULL
+                                                  ? measure_named (call, overview, pair, error)
+                                                  : measure_widest (call, overview, error);
+  if (stats == NULL)
+    return ULP_EXIT_ERROR;
+
+  g_autofree char *commands = ulp_report_dup_commands (overview, stats->pair, report.measure);
+  report.commands = commands;
+  if (!ulp_report_save (&report, format, path, &call->progress, error))
+    return ULP_EXIT_ERROR;
+
+  g_autofree char *summary = ulp_stats_dup_summary (stats);
+  g_autofree char *a = ulp_side_dup_label (stats->pair->a);
+  g_autofree char *b = ulp_side_dup_label (stats->pair->b);
+  if (call->json != NULL)
+    {
+      ulp_json_text (call->json, "file", path);
+      ulp_json_stats (call->json, stats, 1);
+    }
+  else
+    {
+      ulp_print (_ ("%s against %s:\n"), a, b);
+      ulp_print ("%s\n", summary);
+    }
+  return ULP_EXIT_DONE;
+}
+
+const UlpCommand ulp_report_command = {
+  "report",
+  "STUDY.h5 -o FILE",
+  N_ ("Draw a study as a page: PNG, PDF or SVG"),
+  "ulpscope report fd.h5 -o fd.png --pair gcc.strict,gcc.fast",
+  1,
+  run,
+};

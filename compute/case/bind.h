@@ -1,0 +1,18 @@
+/* Settles a case's values, from the user's settings and the defaults, into a launch. */
+#pragma once
+
+#include "case/case.h"
+
+typedef struct
+{
+  /* Opens the array that a setting names. */
+  UlpArray *(*open_array) (const char *spec, GError **error);
+
+  /* Runs a set-up kernel under the strict profile, and gives its one output. */
+  UlpArray *(*run_setup) (UlpLaunch *setup, gpointer data, GError **error);
+  gpointer data;
+} UlpBindHelp;
+
+/* @settings are NAME=VALUE, and may be NULL; of two for one name the later counts. */
+UlpLaunch *ulp_case_bind (const UlpCase *self, const char *const *settings, const UlpBindHelp *help,
+                          GError **error);

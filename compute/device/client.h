@@ -1,0 +1,36 @@
+/* Our end of one worker process. */
+#pragma once
+
+#include "core/limit.h"
+#include "worker/protocol.h"
+
+typedef struct
+{
+  UlpMessage request, reply;
+  char *host;
+  GString *log; /* compilers' messages, and what the worker printed; bounded */
+
+  /* private */
+  GSubprocess *process;
+  int socket, printed;
+  UlpLimit limit;
+  gint64 deadline;
+  GError *failure;
+} UlpClient;
+
+/* Starts a worker and greets it. @limit holds for each call. */
+UlpClient *ulp_client_new (const UlpLimit *limit, GError **error);
+
+/* Starts the next request, for the caller to add its fields to. */
+UlpMessage *ulp_client_begin (UlpClient *self, UlpMessageKind kind);
+
+/* Sends the request and waits for `reply`. A crash, a hang and ULP_REPLY_ERROR are errors. */
+gboolean ulp_client_call (UlpClient *self, GError **error);
+
+/* Fails if the reply lacked a field that was taken from it. */
+gboolean ulp_client_check_reply (const UlpClient *self, GError **error);
+
+/* Ends the worker and everything that it started. */
+void ulp_client_free (UlpClient *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpClient, ulp_client_free)

@@ -1,0 +1,99 @@
+#include "device/device.h"
+
+const char *const ulp_profile_names[ULP_N_PROFILES] = { "strict", "default", "fast" };
+
+const UlpDevice *
+ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < devices->len; i++)
+    {
+      const UlpDevice *device = devices->pdata[i];
+
+      if (g_str_equal (device->name, name))
+        return device;
+      ulp_list_append (names, device->name);
+    }
+  g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+               _ ("There is no device “%s”. The devices are: %s"), name, names->str);
+  return NULL;
+}
+
+GPtrArray *
+ulp_split_flags (const char *flags, GError **error)
+{
+  g_autofree char **words = NULL;
+  int count = 0;
+
+  if (flags[strspn (flags, " \t\n")] != '\0' && !g_shell_parse_argv (flags, &count, &words, error))
+    return NULL;
+
+  GPtrArray *list = g_ptr_array_new_with_free_func (g_free);
+  for (int i = 0; i < count; i++)
+    g_ptr_array_add (list, words[i]);
+  return list;
+}
+
+static UlpResult *
+new_result (const UlpDevice *self, const UlpLaunch *launch, const char *profile, const char *flags)
+{
+  g_autofree char *name = g_strconcat (self->name, ".", profile, NULL);
+  UlpResult *result = ulp_result_new (name);
+
+  result->origin = self->kind->origin;
+  ulp_set_string (&result->device, self->name);
+  ulp_set_string (&result->profile, profile);
+  ulp_set_string (&result->flags, flags);
+  ulp_set_string (&result->source, launch->source_name);
+  ulp_set_string (&result->compiler, self->compiler);
+  ulp_set_string (&result->description, self->description);
+  return result;
+}
+
+static gboolean
+check_usable (const UlpDevice *self, const UlpLaunch *launch, GError **error)
+{
+  if (self->reason != NULL)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, "%s", self->reason);
+  for (guint i = 0; i < launch->arguments->len; i++)
+    if (ulp_launch_get_argument (launch, i)->value->dtype == ULP_FLOAT64
+        && !(self->features & ULP_FEATURE_FLOAT64))
+      return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("this device has no float64"));
+  return TRUE;
+}
+
+static UlpResult *
+new_second_result (const UlpResult *first, GPtrArray *outputs)
+{
+  g_autofree char *name = g_strconcat (first->name, ".again", NULL);
+  UlpResult *second = ulp_result_copy_as (first, name);
+
+  g_ptr_array_extend_and_steal (second->outputs, outputs);
+  ulp_set_string (&second->message, _ ("a second launch of the same build gave other bits"));
+  return second;
+}
+
+GPtrArray *
+ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *profile,
+                const char *flags, const UlpLimit *limit, GError **error)
+{
+  g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_result_free);
+  g_autoptr (GPtrArray) again = ulp_array_list_new ();
+  g_autoptr (GError) failure = NULL;
+  UlpResult *result = new_result (self, launch, profile, flags);
+
+  g_ptr_array_add (results, result);
+  if (!check_usable (self, launch, &failure)
+      || !self->kind->run (self, launch, limit, result, again, &failure))
+    {
+      result->status = g_error_matches (failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED)
+                           ? ULP_STATUS_SKIPPED
+                           : ULP_STATUS_FAILED;
+      ulp_set_string (&result->message, failure->message);
+      g_ptr_array_set_size (result->outputs, 0);
+    }
+  else if (again->len > 0)
+    g_ptr_array_add (results, new_second_result (result, g_steal_pointer (&again)));
+  return ulp_progress_check (limit->progress, error) ? g_steal_pointer (&results) : NULL;
+}

@@ -1,0 +1,65 @@
+/* Something that runs a kernel, and the flags of its profiles. */
+#pragma once
+
+#include "core/limit.h"
+#include "study/study.h"
+#include "worker/protocol.h"
+
+typedef enum
+{
+  ULP_PROFILE_STRICT,
+  ULP_PROFILE_DEFAULT,
+  ULP_PROFILE_FAST,
+  ULP_N_PROFILES
+} UlpProfile;
+
+extern const char *const ulp_profile_names[ULP_N_PROFILES];
+
+typedef struct UlpDevice UlpDevice;
+
+/* One kind of device. Entries block, so the window calls them off the main thread. */
+typedef struct
+{
+  const char *name; /* as `devices --json` gives it */
+  UlpBackendId backend;
+  UlpOrigin origin;
+
+  const char *(*get_flags) (const UlpDevice *self, UlpProfile profile);
+
+  /* The text to compile, after removing from @flags those that it stands for. A launch that this
+   * device cannot take is ULP_ERROR_UNSUPPORTED. */
+  GString *(*compose) (const UlpDevice *self, const UlpLaunch *launch, GPtrArray *flags,
+                       GError **error);
+
+  /* Fills in @result's outputs, seconds, host, log and message. If a second launch gives other
+   * bits, they are added to @again. */
+  gboolean (*run) (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit *limit,
+                   UlpResult *result, GPtrArray *again, GError **error);
+} UlpDeviceKind;
+
+extern const UlpDeviceKind ulp_cpu_kind, ulp_opencl_kind, ulp_cuda_kind;
+
+struct UlpDevice
+{
+  const UlpDeviceKind *kind;
+  char *name, *target;
+  char *description, *compiler;
+  char *reason; /* why it is not available, and what to install; NULL if it is */
+  uint64_t features;
+};
+
+/* Every UlpDevice, available or not. @compilers are more CPU devices as NAME=PATH, and may be NULL.
+ */
+GPtrArray *ulp_devices_find (const char *const *compilers, const UlpProgress *progress,
+                             GError **error);
+
+/* A wrong @name lists the right ones. */
+const UlpDevice *ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error);
+
+/* Builds with exactly @flags and launches. Gives one UlpResult, whose status tells how it went,
+ * and a second, NAME.again, if two launches differed. Only cancelling is an error. */
+GPtrArray *ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *profile,
+                           const char *flags, const UlpLimit *limit, GError **error);
+
+/* Splits as a shell would, but expands nothing. */
+GPtrArray *ulp_split_flags (const char *flags, GError **error);

@@ -1,0 +1,315 @@
+#include "device/launcher.h"
+
+#include "core/diagnostic.h"
+#include "device/client.h"
+
+#include <inttypes.h>
+
+enum
+{
+  READ_SIZE = 1 << 20
+};
+
+/* Before the second launch, pure outputs are filled with this. An element that still holds it
+ * was never written. As a float of any width it is a NaN that no arithmetic makes. */
+#define POISON UINT64_C (0xfff5a5a5ffa5ffa5)
+
+static char *
+compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, const char *flag_text,
+         GError **error)
+{
+  g_autoptr (GPtrArray) flags = ulp_split_flags (flag_text, error);
+  g_autoptr (GString) source
+      = flags != NULL ? device->kind->compose (device, launch, flags, error) : NULL;
+  g_autoptr (GError) failure = NULL;
+
+  if (source == NULL)
+    return NULL;
+
+  UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_COMPILE);
+  ulp_message_add_number (request, device->kind->backend);
+  ulp_message_add_text (request, device->target);
+  ulp_message_add_text (request, source->str);
+  ulp_message_add_text (request, launch->kernel);
+  for (guint i = 0; i < flags->len; i++)
+    ulp_message_add_text (request, flags->pdata[i]);
+  if (!ulp_client_call (client, &failure))
+    {
+      g_autofree char *diagnostic = ulp_find_first_error (client->log->str);
+
+      g_set_error (error, ULP_ERROR, ULP_ERROR_KERNEL, _ ("did not compile: %s"),
+                   diagnostic != NULL ? diagnostic : failure->message);
+      return NULL;
+    }
+  g_string_append (client->log, ulp_message_take_text (&client->reply));
+
+  const char *ptx = ulp_message_take_text (&client->reply);
+  return ulp_client_check_reply (client, error) ? g_strdup (ptx) : NULL;
+}
+
+typedef struct
+{
+  UlpClient *client;
+  uint64_t buffer, offset;
+} Upload;
+
+static gboolean
+upload_slab (const UlpBox *slab, const void *elements, size_t size, gpointer data, GError **error)
+{
+  Upload *upload = data;
+  UlpMessage *request = ulp_client_begin (upload->client, ULP_REQUEST_WRITE);
+
+  ulp_message_add_number (request, upload->buffer);
+  ulp_message_add_number (request, upload->offset);
+  ulp_message_add_bytes (request, elements, size);
+  upload->offset += size;
+  return ulp_client_call (upload->client, error);
+}
+
+static gboolean
+upload (UlpClient *client, guint buffer, UlpArray *array, GError **error)
+{
+  return ulp_array_foreach_slab (array, upload_slab, &(Upload){ client, buffer, 0 }, error);
+}
+
+static gboolean
+set_buffers (UlpClient *client, const UlpLaunch *launch, GError **error)
+{
+  for (guint i = 0; i < launch->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
+
+      if (argument->access == ULP_ACCESS_VALUE)
+        continue;
+
+      UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_ALLOCATE);
+      ulp_message_add_number (request, i);
+      ulp_message_add_number (request, ulp_array_size (argument->value));
+      if (!ulp_client_call (client, error) || !upload (client, i, argument->value, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+reset_outputs (UlpClient *client, const UlpLaunch *launch, GError **error)
+{
+  for (guint i = 0; i < launch->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
+      g_autoptr (UlpArray) poison
+          = ulp_array_new_filled (argument->value->dtype, &argument->value->shape, POISON);
+
+      if (argument->access >= ULP_ACCESS_WRITE
+          && !upload (client, i, argument->access == ULP_ACCESS_WRITE ? poison : argument->value,
+                      error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+explain_overrun (UlpClient *client, const UlpLaunch *launch, GError **error)
+{
+  uint64_t buffer = ulp_message_take_number (&client->reply);
+  int64_t offset = (int64_t) ulp_message_take_number (&client->reply);
+
+  client->reply.broken |= buffer >= launch->arguments->len;
+  if (!ulp_client_check_reply (client, error))
+    return FALSE;
+
+  const UlpArgument *argument = ulp_launch_get_argument (launch, (guint) buffer);
+  int64_t size = ulp_dtypes[argument->value->dtype].size;
+  return ulp_fail (
+      error, ULP_ERROR_KERNEL, _ ("wrote out of bounds: element %s of “%s”, which has %s"),
+      ulp_text_printf ("%" PRId64, offset / size - (offset % size < 0)).text, argument->name,
+      ulp_text_printf ("%" PRIu64, ulp_array_count (argument->value)).text);
+}
+
+static gboolean
+launch_once (UlpClient *client, const UlpLaunch *launch, double *seconds, GError **error)
+{
+  UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_LAUNCH);
+
+  for (int side = 0; side < 6; side++)
+    ulp_message_add_number (request, side < 3 ? launch->grid[side] : launch->block[side - 3]);
+  for (guint i = 0; i < launch->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
+      gboolean by_value = argument->access == ULP_ACCESS_VALUE;
+      uint64_t bits = 0;
+
+      if (by_value && !ulp_array_read_element (argument->value, 0, &bits, error))
+        return FALSE;
+      ulp_message_add_number (request, by_value ? ULP_NO_BUFFER : i);
+      ulp_message_add_bytes (request, &bits, by_value ? ulp_array_size (argument->value) : 0);
+    }
+  if (!ulp_client_call (client, error))
+    return FALSE;
+  if (client->reply.kind == ULP_REPLY_OVERRUN)
+    return explain_overrun (client, launch, error);
+  *seconds = (double) ulp_message_take_number (&client->reply) * 1e-9;
+  return ulp_client_check_reply (client, error);
+}
+
+static guint8 *
+download (UlpClient *client, const UlpLaunch *launch, const UlpArgument *output, GError **error)
+{
+  g_autofree guint8 *elements
+      = ulp_array_allocate (output->value->dtype, ulp_array_count (output->value), error);
+  uint64_t total = ulp_array_size (output->value);
+  guint buffer = 0;
+
+  g_ptr_array_find (launch->arguments, output, &buffer);
+  for (uint64_t offset = 0; elements != NULL && offset < total; offset += READ_SIZE)
+    {
+      UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_READ);
+      size_t wanted = MIN (READ_SIZE, total - offset), size;
+
+      ulp_message_add_number (request, buffer);
+      ulp_message_add_number (request, offset);
+      ulp_message_add_number (request, wanted);
+      if (!ulp_client_call (client, error))
+        return NULL;
+
+      const void *bytes = ulp_message_take_bytes (&client->reply, &size);
+      client->reply.broken |= size != wanted;
+      if (!ulp_client_check_reply (client, error))
+        return NULL;
+      memcpy (elements + offset, bytes, size);
+    }
+  return g_steal_pointer (&elements);
+}
+
+static gboolean
+download_outputs (UlpClient *client, const UlpLaunch *launch, GPtrArray *outputs, GError **error)
+{
+  for (guint i = 0; i < launch->outputs->len; i++)
+    {
+      const UlpArgument *output = ulp_launch_get_output (launch, i);
+      guint8 *elements = download (client, launch, output, error);
+
+      if (elements == NULL)
+        return FALSE;
+      g_ptr_array_add (outputs,
+                       ulp_array_new_take (output->value->dtype, &output->value->shape, elements));
+    }
+  return TRUE;
+}
+
+/* Counts the poisoned elements of @second, and gives them the values that they have in @first. */
+static uint64_t
+restore_unwritten (const UlpArray *model, const guint8 *first, guint8 *second)
+{
+  guint size = ulp_dtypes[model->dtype].size;
+  uint64_t poison = POISON & ulp_dtype_mask (model->dtype), count = ulp_array_count (model),
+           unwritten = 0;
+
+  for (uint64_t i = 0; i < count; i++)
+    if (ulp_bits_at (second, size, i) == poison && ulp_bits_at (first, size, i) != poison)
+      {
+        memcpy (second + i * size, first + i * size, size);
+        unwritten++;
+      }
+  return unwritten;
+}
+
+static gboolean
+note_unwritten (UlpResult *result, const UlpArgument *output, uint64_t unwritten, GError **error)
+{
+  uint64_t count = ulp_array_count (output->value);
+
+  if (unwritten == count)
+    return ulp_fail (error, ULP_ERROR_KERNEL, _ ("never wrote its output “%s”"), output->name);
+  if (unwritten > 0)
+    {
+      g_free (result->message);
+      result->message = g_strdup_printf (_ ("never wrote %s of the %s elements of “%s”"),
+                                         ulp_text_count (unwritten).text,
+                                         ulp_text_count (count).text, output->name);
+    }
+  return TRUE;
+}
+
+static gboolean
+examine_second_launch (UlpClient *client, const UlpLaunch *launch, UlpResult *result,
+                       GPtrArray *again, GError **error)
+{
+  gboolean stable = TRUE;
+
+  for (guint i = 0; i < launch->outputs->len; i++)
+    {
+      const UlpArgument *output = ulp_launch_get_output (launch, i);
+      g_autoptr (GBytes) first = ulp_array_load (result->outputs->pdata[i], NULL);
+      g_autofree guint8 *second = download (client, launch, output, error);
+
+      if (second == NULL
+          || (output->access == ULP_ACCESS_WRITE
+              && !note_unwritten (
+                  result, output,
+                  restore_unwritten (output->value, g_bytes_get_data (first, NULL), second),
+                  error)))
+        return FALSE;
+      stable = stable
+               && memcmp (g_bytes_get_data (first, NULL), second, g_bytes_get_size (first)) == 0;
+      g_ptr_array_add (again, ulp_array_new_take (output->value->dtype, &output->value->shape,
+                                                  g_steal_pointer (&second)));
+    }
+  if (stable)
+    g_ptr_array_set_size (again, 0);
+  return TRUE;
+}
+
+/* The time kept is the second launch's, since some drivers finish compiling during the first. */
+static gboolean
+launch_twice (UlpClient *client, const UlpLaunch *launch, UlpResult *result, GPtrArray *again,
+              GError **error)
+{
+  if (!set_buffers (client, launch, error) || !launch_once (client, launch, &result->seconds, error)
+      || !download_outputs (client, launch, result->outputs, error)
+      || !reset_outputs (client, launch, error))
+    return FALSE;
+
+  gsize printed_once = client->log->len;
+  if (!launch_once (client, launch, &result->seconds, error))
+    return FALSE;
+  g_string_truncate (client->log, printed_once);
+  return examine_second_launch (client, launch, result, again, error);
+}
+
+static void
+keep_log (const UlpClient *client, UlpResult *result)
+{
+  ulp_set_string (&result->host, client->host);
+  g_free (result->log);
+  result->log = g_utf8_make_valid (client->log->str, -1);
+}
+
+gboolean
+ulp_device_run_in_worker (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit *limit,
+                          UlpResult *result, GPtrArray *again, GError **error)
+{
+  g_autoptr (UlpClient) client = ulp_client_new (limit, error);
+
+  if (client == NULL)
+    return FALSE;
+
+  g_autofree char *compiled = compile (client, self, launch, result->flags, error);
+  gboolean done = compiled != NULL && launch_twice (client, launch, result, again, error);
+  keep_log (client, result);
+  return done;
+}
+
+char *
+ulp_device_compile_to_ptx (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit *limit,
+                           UlpResult *result, GError **error)
+{
+  g_autoptr (UlpClient) client = ulp_client_new (limit, error);
+
+  if (client == NULL)
+    return NULL;
+
+  char *ptx = compile (client, self, launch, result->flags, error);
+  keep_log (client, result);
+  return ptx;
+}

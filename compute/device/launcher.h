@@ -1,0 +1,13 @@
+/* Compiling and launching in a worker, which is the same for every real device. */
+#pragma once
+
+#include "device/device.h"
+
+/* The `run` of every kind whose kernels run in the worker. */
+gboolean ulp_device_run_in_worker (const UlpDevice *self, const UlpLaunch *launch,
+                                   const UlpLimit *limit, UlpResult *result, GPtrArray *again,
+                                   GError **error);
+
+/* Compiles with @result's flags, and fills in its host and log. Gives the backend's PTX. */
+char *ulp_device_compile_to_ptx (const UlpDevice *self, const UlpLaunch *launch,
+                                 const UlpLimit *limit, UlpResult *result, GError **error);

@@ -1,0 +1,40 @@
+/* Every device of every OpenCL platform. */
+#include "device/launcher.h"
+
+/* OpenCL has no option for contraction, only a pragma. This word among the flags stands for it. */
+#define NO_CONTRACTION "fp-contract=off"
+
+static const char *
+get_flags (const UlpDevice *self, UlpProfile profile)
+{
+  if (profile != ULP_PROFILE_STRICT)
+    return profile == ULP_PROFILE_FAST ? "-cl-fast-relaxed-math" : "";
+  return self->features & ULP_FEATURE_EXACT_DIVIDE ? NO_CONTRACTION
+             " -cl-fp32-correctly-rounded-divide-sqrt"
+                                                   : NO_CONTRACTION;
+}
+
+static GString *
+compose (const UlpDevice *self, const UlpLaunch *launch, GPtrArray *flags, GError **error)
+{
+  g_autoptr (GString) prelude = g_string_new (NULL);
+
+  if (ulp_launch_get_dialect (launch) != ULP_DIALECT_OPENCL)
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
+                           _ ("OpenCL does not compile CUDA C++"));
+      return NULL;
+    }
+  if (self->features & ULP_FEATURE_FLOAT64)
+    g_string_append (prelude, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+  for (guint i; g_ptr_array_find_with_equal_func (flags, NO_CONTRACTION, g_str_equal, &i);)
+    {
+      g_ptr_array_remove_index (flags, i);
+      g_string_append (prelude, "#pragma OPENCL FP_CONTRACT OFF\n");
+    }
+  return ulp_launch_compose (launch, prelude->str);
+}
+
+const UlpDeviceKind ulp_opencl_kind = { "opencl",       ULP_BACKEND_OPENCL,
+                                        ULP_ORIGIN_RUN, get_flags,
+                                        compose,        ulp_device_run_in_worker };

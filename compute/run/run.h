@@ -1,0 +1,31 @@
+/* Carries out a run, for the command line and the window alike. */
+#pragma once
+
+#include "case/case.h"
+#include "device/device.h"
+
+#define ULP_DEFAULT_TIMEOUT 120.0
+
+/* The options of `ulpscope run`. Each list may be NULL. */
+typedef struct
+{
+  GStrv settings;  /* NAME=VALUE */
+  GStrv only;      /* globs */
+  GStrv builds;    /* NAME=DEVICE:FLAGS */
+  GStrv compilers; /* NAME=PATH */
+  gboolean no_exact;
+  double timeout; /* in seconds; 0 for the default */
+} UlpRunOptions;
+
+void ulp_run_options_clear (UlpRunOptions *self);
+
+/* Runs @spec on @devices. A result that fails is part of the study, and no error. */
+UlpStudy *ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *options,
+                        const UlpProgress *progress, GError **error);
+
+/* Runs a study's own kernel and inputs again, with its flags, on those of its devices that are
+ * here. */
+UlpStudy *ulp_run_again (const UlpStudy *study, GPtrArray *devices, const UlpProgress *progress,
+                         GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (UlpRunOptions, ulp_run_options_clear)

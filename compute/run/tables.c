@@ -1,0 +1,171 @@
+#include "run/tables.h"
+
+#include "ulp/sentence.h"
+
+#include <glib/gi18n.h>
+
+enum
+{
+  MEMBERS_WIDTH = 30
+};
+
+static void
+add_members (UlpTable *table, const UlpEntry *entry)
+{
+  g_autofree char *members = ulp_entry_dup_members (entry, "\n");
+  g_auto (GStrv) names = g_strsplit (members, "\n", -1);
+  g_autoptr (GString) text = g_string_new (NULL);
+  gsize line_start = 0;
+
+  for (GStrv name = names; *name != NULL; name++)
+    {
+      gboolean fits = text->len - line_start + strlen (*name) < MEMBERS_WIDTH;
+
+      if (name != names)
+        g_string_append (text, fits ? "  " : "\n");
+      line_start = fits ? line_start : text->len;
+      g_string_append (text, *name);
+    }
+  ulp_table_add (table, text->str);
+}
+
+static void
+add_largest (UlpTable *table, const UlpStats *stats)
+{
+  ulp_table_add (table, ulp_text_printf ("%s%s", ulp_stats_format_max (stats).text,
+                                         ulp_stats_count_mismatches (stats) > 0 ? " +NaN/∞" : "")
+                            .text);
+}
+
+static void
+add_errors (UlpTable *table, const UlpStats *stats)
+{
+  uint64_t decided = stats->elements - stats->related[ULP_UNDECIDED];
+
+  if (decided == 0)
+    {
+      for (int column = 0; column < 3; column++)
+        ulp_table_add (table, "–");
+      return;
+    }
+  add_largest (table, stats);
+  ulp_table_add (table, ulp_text_real (stats->mean_ulp).text);
+  ulp_table_add (table, ulp_text_percent (ulp_stats_count_agreeing (stats), decided).text);
+}
+
+UlpTable *
+ulp_tabulate_answers (const UlpOverview *overview)
+{
+  UlpTable *table = ulp_table_new ();
+
+  ulp_table_add_column (table, _ ("Answer"), 'l');
+  ulp_table_add_column (table, _ ("Results"), 'l');
+  ulp_table_add_column (table, _ ("Differ\nfrom 1"), 'r');
+  ulp_table_add_column (table, _ ("By ULP\nat most"), 'r');
+  if (ulp_overview_has_exact (overview))
+    {
+      ulp_table_add_column (table, _ ("Largest\nerror"), 'r');
+      ulp_table_add_column (table, _ ("Mean\nerror"), 'r');
+      ulp_table_add_column (table, _ ("Correctly\nrounded"), 'r');
+    }
+  for (guint i = 0; i < overview->answers; i++)
+    {
+      const UlpStats *from_first = ulp_overview_peek (overview, 0, i);
+
+      ulp_table_add (table, ulp_text_count (i + 1).text);
+      add_members (table, &overview->entries[i]);
+      ulp_table_add (table, i > 0 ? ulp_text_count (from_first->differing).text : "–");
+      if (i > 0)
+        add_largest (table, from_first);
+      else
+        ulp_table_add (table, "–");
+      if (ulp_overview_has_exact (overview))
+        add_errors (table, ulp_overview_peek (overview, i, overview->answers));
+    }
+  return table;
+}
+
+/* Whether an earlier result has the same text at @offset. */
+static gboolean
+is_repeat (const UlpStudy *study, guint number, glong offset)
+{
+  const char *text = G_STRUCT_MEMBER (char *, ulp_study_get_result (study, number), offset);
+
+  for (guint i = 0; i < number; i++)
+    if (g_str_equal (text, G_STRUCT_MEMBER (char *, ulp_study_get_result (study, i), offset)))
+      return TRUE;
+  return FALSE;
+}
+
+UlpTable *
+ulp_tabulate_devices (const UlpStudy *study)
+{
+  UlpTable *table = ulp_table_new ();
+
+  ulp_table_add_column (table, _ ("Device"), 'l');
+  ulp_table_add_column (table, _ ("Hardware and compiler"), 'l');
+  ulp_table_add_column (table, _ ("Flags"), 'l');
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      const UlpResult *first = ulp_study_get_result (study, i);
+      g_autofree char *about = g_strjoin ("\n", first->description, first->compiler, NULL);
+      g_autoptr (GString) flags = g_string_new (NULL);
+
+      if (is_repeat (study, i, G_STRUCT_OFFSET (UlpResult, device)))
+        continue;
+      for (guint j = i; j < study->results->len; j++)
+        {
+          const UlpResult *result = ulp_study_get_result (study, j);
+
+          if (g_str_equal (result->device, first->device)
+              && !g_str_has_suffix (result->name, ".again"))
+            g_string_append_printf (flags, "%s: %s\n", result->profile,
+                                    *result->flags != '\0' ? result->flags : _ ("no flags"));
+        }
+      ulp_table_add (table, first->device);
+      ulp_table_add (table, g_strstrip (about));
+      ulp_table_add (table, g_strstrip (flags->str));
+    }
+  return table;
+}
+
+static char *
+dup_note (const char *names, UlpStatus status, const char *message)
+{
+  if (status == ULP_STATUS_OK)
+    return g_strdup_printf ("%s: %s", names, message);
+  return g_strdup_printf ("%s (%s): %s", names, ulp_status_get_label (status), message);
+}
+
+GStrv
+ulp_study_dup_notes (const UlpStudy *study)
+{
+  GPtrArray *notes = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      const UlpResult *first = ulp_study_get_result (study, i);
+      g_autoptr (GString) names = g_string_new (NULL);
+
+      if (*first->message == '\0' || is_repeat (study, i, G_STRUCT_OFFSET (UlpResult, message)))
+        continue;
+      for (guint j = i; j < study->results->len; j++)
+        if (g_str_equal (ulp_study_get_result (study, j)->message, first->message))
+          ulp_list_append (names, ulp_study_get_result (study, j)->name);
+      g_ptr_array_add (notes, dup_note (names->str, first->status, first->message));
+    }
+  if (study->exact != NULL && *study->exact->message != '\0')
+    g_ptr_array_add (notes, dup_note (ULP_EXACT_NAME, study->exact->status, study->exact->message));
+  return (GStrv) g_ptr_array_free (notes, FALSE);
+}
+
+char *
+ulp_overview_dup_subject (const UlpOverview *overview)
+{
+  const UlpLaunch *launch = overview->study->launch;
+  const UlpArgument *output = ulp_launch_get_output (launch, overview->output);
+  g_autofree char *shape = ulp_shape_to_string (&output->value->shape);
+
+  return g_strdup_printf ("%s: %s, %s %s", launch->case_name, output->name,
+                          ulp_dtypes[output->value->dtype].name, shape);
+}

@@ -1,0 +1,22 @@
+/* The study file. docs/study-file.md has the format. */
+#pragma once
+
+#include "study/study.h"
+
+#define ULP_STUDY_FORMAT "ulpscope"
+
+enum
+{
+  ULP_STUDY_FORMAT_VERSION = 1
+};
+
+/* Whether @path is an HDF5 file that does not plainly say that it is something else than a study.
+ * A damaged one counts, so that loading it reports the damage. */
+gboolean ulp_study_file_probe (const char *path);
+
+/* Runs none of the study's code and follows no external link. Arrays are read when they are used.
+ */
+UlpStudy *ulp_study_load (const char *path, GError **error);
+
+/* A failure leaves an existing file whole. */
+gboolean ulp_study_save (const UlpStudy *self, const char *path, GError **error);

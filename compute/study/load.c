@@ -1,0 +1,244 @@
+#include "study/file.h"
+
+#include "array/h5-array.h"
+#include "array/h5-values.h"
+#include "core/error.h"
+
+typedef struct
+{
+  const char *path;
+  hid_t file;
+  UlpStudy *study;
+  GHashTable *arrays; /* by the identity of their dataset, so that hard links give one array */
+} Loader;
+
+gboolean
+ulp_study_file_probe (const char *path)
+{
+  ULP_H5_LOCKED;
+
+  if (!ulp_h5_is_hdf5 (path))
+    return FALSE;
+
+  g_auto (UlpH5) file = ulp_h5_open (path, NULL);
+  g_autofree char *format = NULL;
+  return file < 0
+         || (ulp_h5_has_attribute (file, "format_version") && ulp_h5_has_attribute (file, "format")
+             && (ulp_h5_get_text (file, "format", &format, NULL)
+                     ? g_str_equal (format, ULP_STUDY_FORMAT)
+                     : ulp_h5_has (file, "results")));
+}
+
+static gboolean
+find_word (const char *word, const char *const *words, guint *index, GError **error)
+{
+  for (*index = 0; words[*index] != NULL; ++*index)
+    if (g_str_equal (word, words[*index]))
+      return TRUE;
+  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the word “%s” is unknown"), word);
+}
+
+static gboolean
+read_word (hid_t object, const char *name, const char *const *words, guint *index, GError **error)
+{
+  g_autofree char *word = NULL;
+
+  return ulp_h5_get_text (object, name, &word, error) && find_word (word, words, index, error);
+}
+
+/* The array is the loader's. */
+static UlpArray *
+read_array (Loader *self, hid_t group, const char *name, GError **error)
+{
+  g_auto (UlpH5) dataset = ulp_h5_open_object (group, name, error);
+
+  if (dataset < 0)
+    return NULL;
+
+  g_autofree char *identity = ulp_h5_identify (dataset);
+  UlpArray *array = g_hash_table_lookup (self->arrays, identity);
+  if (array == NULL && (array = ulp_h5_array_new (dataset, self->path, error)) != NULL)
+    g_hash_table_insert (self->arrays, g_steal_pointer (&identity), array);
+  return array;
+}
+
+static gboolean
+read_output (Loader *self, hid_t group, const char *name, UlpDtype dtype, const UlpShape *shape,
+             GPtrArray *list, GError **error)
+{
+  UlpArray *array = read_array (self, group, name, error);
+
+  if (array == NULL)
+    return FALSE;
+  if (array->dtype != dtype || !ulp_shape_equal (&array->shape, shape))
+    {
+      g_autofree char *found = ulp_shape_to_string (&array->shape);
+      g_autofree char *wanted = ulp_shape_to_string (shape);
+
+      return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” is %s %s, but should be %s %s"), name,
+                       ulp_dtypes[array->dtype].name, found, ulp_dtypes[dtype].name, wanted);
+    }
+  g_ptr_array_add (list, ulp_array_ref (array));
+  return TRUE;
+}
+
+static gboolean
+read_header (Loader *self, GError **error)
+{
+  g_autofree char *format = NULL;
+  int version = 0;
+
+  if (ulp_h5_has_attribute (self->file, "format")
+      && !ulp_h5_get_text (self->file, "format", &format, error))
+    return FALSE;
+  if (g_strcmp0 (format, ULP_STUDY_FORMAT) != 0)
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("it is an HDF5 file, but not a study"));
+  if (!ulp_h5_get_numbers (self->file, "format_version", H5T_NATIVE_INT, 1, &version, error))
+    return FALSE;
+  if (version < 1 || version > ULP_STUDY_FORMAT_VERSION)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
+                     _ ("it has format version %d, and this ulpscope reads up to %d"), version,
+                     ULP_STUDY_FORMAT_VERSION);
+  return ulp_h5_get_text (self->file, "version", &self->study->version, error)
+         && ulp_h5_get_text (self->file, "created", &self->study->created, error)
+         && ulp_h5_get_text (self->file, "command", &self->study->command, error);
+}
+
+static gboolean
+read_inputs (Loader *self, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_open_object (self->file, "inputs", error);
+  g_auto (GStrv) names = NULL;
+  g_auto (GStrv) access = NULL;
+
+  if (group < 0 || !ulp_h5_get_texts (group, "arguments", &names, error)
+      || !ulp_h5_get_texts (group, "access", &access, error))
+    return FALSE;
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      UlpArray *array = read_array (self, group, names[i], error);
+      guint kind;
+
+      if (array == NULL
+          || !find_word (access[i] != NULL ? access[i] : "", ulp_access_names, &kind, error))
+        return FALSE;
+      if (kind == ULP_ACCESS_VALUE && array->shape.rank != 0)
+        return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), names[i]);
+      ulp_launch_add_argument (self->study->launch, names[i], kind, array);
+    }
+  return TRUE;
+}
+
+static gboolean
+read_case (Loader *self, GError **error)
+{
+  UlpLaunch *launch = self->study->launch;
+  g_auto (UlpH5) group = ulp_h5_open_object (self->file, "case", error);
+  g_auto (UlpH5) files = group >= 0 ? ulp_h5_open_object (group, "files", error) : H5I_INVALID_HID;
+
+  return files >= 0 && ulp_h5_get_text (group, "name", &launch->case_name, error)
+         && ulp_h5_get_text (group, "kernel", &launch->kernel, error)
+         && ulp_h5_get_text (group, "source", &launch->source_name, error)
+         && ulp_h5_get_texts (group, "defines", &launch->defines, error)
+         && ulp_h5_get_numbers (group, "grid", H5T_NATIVE_INT64, 3, launch->grid, error)
+         && ulp_h5_get_numbers (group, "block", H5T_NATIVE_INT64, 3, launch->block, error)
+         && ulp_launch_check (launch, error)
+         && (launch->source = ulp_h5_read_text (files, launch->source_name, error)) != NULL;
+}
+
+static gboolean
+read_result (Loader *self, hid_t results, const char *name, GError **error)
+{
+  const UlpLaunch *launch = self->study->launch;
+  g_auto (UlpH5) group = ulp_h5_open_object (results, name, error);
+  g_autoptr (UlpResult) result = ulp_result_new (name);
+
+  if (group < 0 || !read_word (group, "origin", ulp_origin_names, &result->origin, error)
+      || !read_word (group, "status", ulp_status_names, &result->status, error))
+    return FALSE;
+
+  /* The rest only describes the result, so a file that another tool added to may lack it. */
+  if (ulp_h5_has_attribute (group, "seconds")
+      && !ulp_h5_get_numbers (group, "seconds", H5T_NATIVE_DOUBLE, 1, &result->seconds, error))
+    return FALSE;
+  for (const UlpResultText *text = ulp_result_texts; text->name != NULL; text++)
+    if (ulp_h5_has_attribute (group, text->name)
+        && !ulp_h5_get_text (group, text->name, G_STRUCT_MEMBER_P (result, text->offset), error))
+      return FALSE;
+
+  for (guint i = 0; result->status == ULP_STATUS_OK && i < launch->outputs->len; i++)
+    {
+      const UlpArgument *output = ulp_launch_get_output (launch, i);
+
+      if (!read_output (self, group, output->name, output->value->dtype, &output->value->shape,
+                        result->outputs, error))
+        return FALSE;
+    }
+  g_ptr_array_add (self->study->results, g_steal_pointer (&result));
+  return TRUE;
+}
+
+static gboolean
+read_results (Loader *self, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_open_object (self->file, "results", error);
+  g_auto (GStrv) names = group >= 0 ? ulp_h5_list (group, error) : NULL;
+
+  for (GStrv name = names; name != NULL && *name != NULL; name++)
+    if (!read_result (self, group, *name, error))
+      {
+        ulp_prefix_path (error, "%s: ", *name);
+        return FALSE;
+      }
+  return names != NULL;
+}
+
+static gboolean
+read_exact (Loader *self, GError **error)
+{
+  const UlpLaunch *launch = self->study->launch;
+  g_auto (UlpH5) group = ulp_h5_open_object (self->file, ULP_EXACT_NAME, error);
+  UlpExact *exact = self->study->exact = ulp_exact_new ();
+  gboolean done
+      = group >= 0 && read_word (group, "status", ulp_status_names, &exact->status, error)
+        && ulp_h5_get_text (group, "message", &exact->message, error)
+        && ulp_h5_get_numbers (group, "seconds", H5T_NATIVE_DOUBLE, 1, &exact->seconds, error)
+        && ulp_h5_get_numbers (group, "assumed_ties", H5T_NATIVE_INT64, 1, &exact->assumed_ties,
+                               error)
+        && ulp_h5_get_numbers (group, "undecided", H5T_NATIVE_INT64, 1, &exact->undecided, error);
+
+  for (guint i = 0; done && exact->status == ULP_STATUS_OK && i < launch->outputs->len; i++)
+    {
+      const UlpArgument *output = ulp_launch_get_output (launch, i);
+      const UlpArray *model = output->value;
+      g_auto (UlpH5) arrays = ulp_h5_open_object (group, output->name, error);
+
+      done = arrays >= 0
+             && read_output (self, arrays, "value", model->dtype, &model->shape, exact->values,
+                             error)
+             && read_output (self, arrays, "residual", ULP_FLOAT32, &model->shape, exact->residuals,
+                             error);
+    }
+  return done;
+}
+
+UlpStudy *
+ulp_study_load (const char *path, GError **error)
+{
+  ULP_H5_LOCKED;
+  g_auto (UlpH5) file = ulp_h5_open (path, error);
+  g_autoptr (UlpLaunch) launch = ulp_launch_new ();
+  g_autoptr (UlpStudy) study = ulp_study_new (launch);
+  g_autoptr (GHashTable) arrays
+      = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) ulp_array_unref);
+  Loader loader = { path, file, study, arrays };
+
+  if (file < 0 || !read_header (&loader, error) || !read_inputs (&loader, error)
+      || !read_case (&loader, error) || !read_results (&loader, error)
+      || (ulp_h5_has (file, ULP_EXACT_NAME) && !read_exact (&loader, error)))
+    {
+      ulp_prefix_path (error, _ ("Cannot open the study “%s”: "), path);
+      return NULL;
+    }
+  return g_steal_pointer (&study);
+}

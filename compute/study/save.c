@@ -1,0 +1,137 @@
+#include "study/file.h"
+
+#include "array/h5-array.h"
+#include "array/h5-values.h"
+
+static gboolean
+write_case (hid_t file, const UlpLaunch *launch, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_create_group (file, "case", error);
+  g_auto (UlpH5) files = group >= 0 ? ulp_h5_create_group (group, "files", error) : H5I_INVALID_HID;
+
+  return files >= 0 && ulp_h5_set_text (group, "name", launch->case_name, error)
+         && ulp_h5_set_text (group, "kernel", launch->kernel, error)
+         && ulp_h5_set_text (group, "source", launch->source_name, error)
+         && ulp_h5_set_texts (group, "defines", (const char *const *) launch->defines, error)
+         && ulp_h5_set_numbers (group, "grid", H5T_NATIVE_INT64, 3, launch->grid, error)
+         && ulp_h5_set_numbers (group, "block", H5T_NATIVE_INT64, 3, launch->block, error)
+         && ulp_h5_write_text (files, launch->source_name, launch->source, error);
+}
+
+static gboolean
+write_inputs (hid_t file, const UlpLaunch *launch, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_create_group (file, "inputs", error);
+  g_autofree const char **names = g_new0 (const char *, launch->arguments->len + 1);
+  g_autofree const char **access = g_new0 (const char *, launch->arguments->len + 1);
+
+  if (group < 0)
+    return FALSE;
+  for (guint i = 0; i < launch->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
+
+      names[i] = argument->name;
+      access[i] = ulp_access_names[argument->access];
+      if (!ulp_h5_array_write (group, argument->name, argument->value, error))
+        return FALSE;
+    }
+  return ulp_h5_set_texts (group, "arguments", names, error)
+         && ulp_h5_set_texts (group, "access", access, error);
+}
+
+static gboolean
+write_record (hid_t group, const UlpResult *result, GError **error)
+{
+  for (const UlpResultText *text = ulp_result_texts; text->name != NULL; text++)
+    if (!ulp_h5_set_text (group, text->name, G_STRUCT_MEMBER (char *, result, text->offset), error))
+      return FALSE;
+  return ulp_h5_set_text (group, "origin", ulp_origin_names[result->origin], error)
+         && ulp_h5_set_text (group, "status", ulp_status_names[result->status], error)
+         && ulp_h5_set_numbers (group, "seconds", H5T_NATIVE_DOUBLE, 1, &result->seconds, error);
+}
+
+/* @written maps each array that is in the file to its path, so that a second use is a hard link. */
+static gboolean
+write_result (hid_t results, const UlpLaunch *launch, const UlpResult *result, GHashTable *written,
+              GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_create_group (results, result->name, error);
+
+  if (group < 0 || !write_record (group, result, error))
+    return FALSE;
+  for (guint i = 0; i < result->outputs->len; i++)
+    {
+      const char *name = ulp_launch_get_output (launch, i)->name;
+      const char *earlier = g_hash_table_lookup (written, result->outputs->pdata[i]);
+
+      if (earlier != NULL)
+        {
+          if (H5Lcreate_hard (results, earlier, group, name, H5P_DEFAULT, H5P_DEFAULT) < 0)
+            return ulp_h5_fail (error);
+          continue;
+        }
+      if (!ulp_h5_array_write (group, name, result->outputs->pdata[i], error))
+        return FALSE;
+      g_hash_table_insert (written, result->outputs->pdata[i],
+                           g_strconcat (result->name, "/", name, NULL));
+    }
+  return TRUE;
+}
+
+static gboolean
+write_results (hid_t file, const UlpStudy *self, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_create_group (file, "results", error);
+  g_autoptr (GHashTable) written = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  gboolean done = group >= 0;
+
+  for (guint i = 0; done && i < self->results->len; i++)
+    done = write_result (group, self->launch, ulp_study_get_result (self, i), written, error);
+  return done;
+}
+
+static gboolean
+write_exact (hid_t file, const UlpLaunch *launch, const UlpExact *exact, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_create_group (file, ULP_EXACT_NAME, error);
+  gboolean done
+      = group >= 0 && ulp_h5_set_text (group, "status", ulp_status_names[exact->status], error)
+        && ulp_h5_set_text (group, "message", exact->message, error)
+        && ulp_h5_set_numbers (group, "seconds", H5T_NATIVE_DOUBLE, 1, &exact->seconds, error)
+        && ulp_h5_set_numbers (group, "assumed_ties", H5T_NATIVE_INT64, 1, &exact->assumed_ties,
+                               error)
+        && ulp_h5_set_numbers (group, "undecided", H5T_NATIVE_INT64, 1, &exact->undecided, error);
+
+  for (guint i = 0; done && i < exact->values->len; i++)
+    {
+      g_auto (UlpH5) output
+          = ulp_h5_create_group (group, ulp_launch_get_output (launch, i)->name, error);
+
+      done = output >= 0 && ulp_h5_array_write (output, "value", exact->values->pdata[i], error)
+             && ulp_h5_array_write (output, "residual", exact->residuals->pdata[i], error);
+    }
+  return done;
+}
+
+static gboolean
+write_study (hid_t file, gpointer data, GError **error)
+{
+  const UlpStudy *self = data;
+  const int version = ULP_STUDY_FORMAT_VERSION;
+
+  return ulp_h5_set_text (file, "format", ULP_STUDY_FORMAT, error)
+         && ulp_h5_set_numbers (file, "format_version", H5T_NATIVE_INT, 1, &version, error)
+         && ulp_h5_set_text (file, "version", self->version, error)
+         && ulp_h5_set_text (file, "created", self->created, error)
+         && ulp_h5_set_text (file, "command", self->command, error)
+         && write_case (file, self->launch, error) && write_inputs (file, self->launch, error)
+         && write_results (file, self, error)
+         && (self->exact == NULL || write_exact (file, self->launch, self->exact, error));
+}
+
+gboolean
+ulp_study_save (const UlpStudy *self, const char *path, GError **error)
+{
+  return ulp_h5_save (path, write_study, (gpointer) self, error);
+}

@@ -1,0 +1,263 @@
+/* The CPU: compiles to a shared object, and runs the blocks on all cores. */
+#include "worker/backend.h"
+#include "worker/support.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fenv.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+enum
+{
+  MAX_THREADS = 256,
+  SHARES_PER_THREAD = 16,
+  FENCE_SIZE = 1 << 24
+};
+
+/* Defined by the text that device/cpu.c appends: runs the blocks from @first up to @end. */
+typedef void (*Entry) (const void *const *arguments, const uint64_t *grid, const uint64_t *block,
+                       uint64_t first, uint64_t end);
+
+static Entry entry;
+static bool flushes_subnormals;
+
+static char *
+describe_processor (void)
+{
+  FILE *file = fopen ("/proc/cpuinfo", "re");
+  char line[256], name[200] = "CPU";
+
+  while (file != NULL && fgets (line, sizeof line, file) != NULL
+         && sscanf (line, "model name : %199[^\n]", name) != 1)
+    continue;
+  if (file != NULL)
+    fclose (file);
+  return ulp_worker_printf ("%s", name);
+}
+
+static void
+list_compiler (const char *compiler, UlpMessage *reply)
+{
+  int status = ulp_worker_run ((const char *[]){ compiler, "--version", NULL });
+  char *processor = describe_processor ();
+  char *version = ulp_worker_printf ("%.*s", (int) strcspn (ulp_worker_get_log (), "\n"),
+                                     ulp_worker_get_log ());
+
+  if (status != 0)
+    ulp_worker_list_device (reply, ULP_PROBLEM_NO_COMPILER, processor,
+                            status < 0 ? ulp_worker_get_failure () : version, 0);
+  else if (ulp_worker_run ((const char *[]){ compiler, "-x", "c++", "-E", "-include", "cstddef",
+                                             "/dev/null", NULL })
+           != 0)
+    ulp_worker_list_device (reply, ULP_PROBLEM_NO_CXX, processor, version, 0);
+  else
+    ulp_worker_list_device (reply, ULP_PROBLEM_NONE, processor, version, ULP_FEATURE_FLOAT64);
+  free (processor);
+  free (version);
+}
+
+/* The request's flags come between ours, so that they can override the first ones. */
+static int
+run_compiler (const UlpCompileRequest *request, const char *const *last)
+{
+  const char *argv[ULP_MAX_ARGUMENTS + 16]
+      = { request->target, "-x", "c++", "-fPIC", "-fvisibility=hidden" };
+  size_t count = 5;
+
+  for (size_t i = 0; i < request->flag_count; i++)
+    argv[count++] = request->flags[i];
+  while (*last != NULL)
+    argv[count++] = *last++;
+  return ulp_worker_run (argv);
+}
+
+/* Whether a program that is linked with these flags would start with flush-to-zero. Only the
+ * compiler knows which of its flags undo which, so it is asked what it would link. */
+static bool
+links_fast_math (const UlpCompileRequest *request)
+{
+  bool links = run_compiler (request, (const char *[]){ "-###", "/dev/null", NULL }) == 0
+               && strstr (ulp_worker_get_log (), "crtfastmath") != NULL;
+
+  ulp_worker_clear_log ();
+  return links;
+}
+
+static bool
+write_source (const char *path, const char *source)
+{
+  FILE *file = fopen (path, "we");
+  bool written = file != NULL && fputs (source, file) >= 0;
+
+  if (file != NULL && fclose (file) != 0)
+    written = false;
+  return written || ulp_worker_fail ("%s: %s", path, strerror (errno));
+}
+
+static bool
+load_entry (const char *path)
+{
+  void *library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
+
+  /* Older toolchains switch on flush-to-zero while a fast-math library loads. */
+  fesetenv (FE_DFL_ENV);
+  if (library == NULL)
+    return ulp_worker_fail ("%s", dlerror ());
+  return ulp_worker_load_symbols (library, &(UlpSymbol){ "ulpscope_entry", &entry }, 1);
+}
+
+static bool
+compile_library (const UlpCompileRequest *request, char **ptx)
+{
+  const char *folder = ulp_worker_open_scratch ();
+
+  if (folder == NULL)
+    return false;
+
+  char *source = ulp_worker_printf ("%s/kernel.cc", folder);
+  char *library = ulp_worker_printf ("%s/kernel.so", folder);
+  bool done = false;
+
+  flushes_subnormals = links_fast_math (request);
+  if (write_source (source, request->source))
+    {
+      int status = run_compiler (request,
+                                 (const char *[]){ "-shared", "-o", library, source, "-lm", NULL });
+
+      if (status > 0)
+        ulp_worker_fail ("%s exited with status %d", request->target, status);
+      done = status == 0 && load_entry (library);
+    }
+  ulp_worker_remove_scratch ();
+  free (source);
+  free (library);
+  return done;
+}
+
+/* Beyond the guards lie fences of forbidden pages, so a wild write crashes and harms no neighbour.
+ */
+static bool
+allocate_fenced (UlpBuffer *buffer)
+{
+  size_t size = ulp_buffer_padded_size (buffer);
+  char *start
+      = mmap (NULL, size + 2 * (size_t) FENCE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  if (start == MAP_FAILED || mprotect (start + FENCE_SIZE, size, PROT_READ | PROT_WRITE) != 0)
+    return ulp_worker_fail ("mmap of %zu bytes: %s", size, strerror (errno));
+  buffer->handle = start + FENCE_SIZE;
+  return true;
+}
+
+static void
+release_fenced (UlpBuffer *buffer)
+{
+  munmap ((char *) buffer->handle - FENCE_SIZE,
+          ulp_buffer_padded_size (buffer) + 2 * (size_t) FENCE_SIZE);
+}
+
+static bool
+write_memory (const UlpBuffer *buffer, size_t offset, const void *bytes, size_t size)
+{
+  memcpy ((char *) buffer->handle + offset, bytes, size);
+  return true;
+}
+
+static bool
+read_memory (const UlpBuffer *buffer, size_t offset, void *bytes, size_t size)
+{
+  memcpy (bytes, (const char *) buffer->handle + offset, size);
+  return true;
+}
+
+typedef struct
+{
+  const UlpLaunchRequest *request;
+  const void *arguments[ULP_MAX_ARGUMENTS];
+  uint64_t blocks, share;
+  _Atomic uint64_t next;
+} Work;
+
+static void
+flush_subnormals (void)
+{
+#ifdef __x86_64__
+  enum
+  {
+    FLUSH_TO_ZERO = 0x8000,
+    DENORMALS_ARE_ZERO = 0x40
+  };
+
+  _mm_setcsr (_mm_getcsr () | FLUSH_TO_ZERO | DENORMALS_ARE_ZERO);
+#elif defined __aarch64__
+  uint64_t control;
+
+  __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+  __asm__ volatile("msr fpcr, %0" : : "r"(control | 1 << 24));
+#endif
+}
+
+static void *
+run_blocks (void *data)
+{
+  Work *work = data;
+
+  if (flushes_subnormals)
+    flush_subnormals ();
+  for (uint64_t first; (first = atomic_fetch_add (&work->next, work->share)) < work->blocks;)
+    entry (work->arguments, work->request->grid, work->request->block, first,
+           first + work->share < work->blocks ? first + work->share : work->blocks);
+  fesetenv (FE_DFL_ENV);
+  return NULL;
+}
+
+static int
+count_cores (void)
+{
+  cpu_set_t allowed;
+  int cores = sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? CPU_COUNT (&allowed) : 1;
+
+  return cores < MAX_THREADS ? cores : MAX_THREADS;
+}
+
+static bool
+launch_threads (const UlpLaunchRequest *request)
+{
+  Work work = { .request = request, .blocks = 1 };
+  pthread_t helpers[MAX_THREADS];
+  int cores = count_cores (), started = 0;
+
+  for (size_t i = 0; i < request->count; i++)
+    {
+      const UlpKernelArgument *argument = &request->arguments[i];
+
+      work.arguments[i] = argument->buffer != NULL
+                              ? (char *) argument->buffer->handle + ULP_GUARD_SIZE
+                              : argument->bytes;
+    }
+  for (int axis = 0; axis < 3; axis++)
+    work.blocks *= request->grid[axis] / request->block[axis];
+  work.share = work.blocks / (uint64_t) (cores * SHARES_PER_THREAD) + 1;
+
+  while (started < cores - 1 && pthread_create (&helpers[started], NULL, run_blocks, &work) == 0)
+    started++;
+  run_blocks (&work);
+  while (started > 0)
+    pthread_join (helpers[--started], NULL);
+  return true;
+}
+
+const UlpBackend ulp_cpu_backend = {
+  list_compiler, compile_library, allocate_fenced, release_fenced,
+  write_memory,  read_memory,     launch_threads,
+};

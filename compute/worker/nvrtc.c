@@ -1,0 +1,224 @@
+#include "worker/nvrtc.h"
+
+#include "worker/support.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum
+{
+  MAX_ARCHITECTURES = 256,
+  EMULATED_ARCHITECTURE = 75
+};
+
+typedef struct Program *Program;
+
+static struct
+{
+  int (*Version) (int *major, int *minor);
+  int (*GetNumSupportedArchs) (int *count);
+  int (*GetSupportedArchs) (int *architectures);
+  const char *(*GetErrorString) (int status);
+  int (*CreateProgram) (Program *program, const char *source, const char *name, int header_count,
+                        const char *const *headers, const char *const *header_names);
+  int (*DestroyProgram) (Program *program);
+  int (*AddNameExpression) (Program program, const char *expression);
+  int (*CompileProgram) (Program program, int count, const char *const *options);
+  int (*GetLoweredName) (Program program, const char *expression, const char **name);
+  int (*GetProgramLogSize) (Program program, size_t *size);
+  int (*GetProgramLog) (Program program, char *log);
+  int (*GetPTXSize) (Program program, size_t *size);
+  int (*GetPTX) (Program program, char *ptx);
+  int (*GetCUBINSize) (Program program, size_t *size);
+  int (*GetCUBIN) (Program program, char *cubin);
+} nvrtc;
+
+#define SYMBOL(name)                                                                               \
+  {                                                                                                \
+    "nvrtc" #name, &nvrtc.name                                                                     \
+  }
+
+static const UlpSymbol symbols[] = {
+  SYMBOL (Version),
+  SYMBOL (GetNumSupportedArchs),
+  SYMBOL (GetSupportedArchs),
+  SYMBOL (GetErrorString),
+  SYMBOL (CreateProgram),
+  SYMBOL (DestroyProgram),
+  SYMBOL (AddNameExpression),
+  SYMBOL (CompileProgram),
+  SYMBOL (GetLoweredName),
+  SYMBOL (GetProgramLogSize),
+  SYMBOL (GetProgramLog),
+  SYMBOL (GetPTXSize),
+  SYMBOL (GetPTX),
+  SYMBOL (GetCUBINSize),
+  SYMBOL (GetCUBIN),
+};
+
+static void *library;
+
+static void
+try_folder (const char *root, const char *below, const char *name)
+{
+  if (library != NULL || root == NULL)
+    return;
+
+  char *path = ulp_worker_printf ("%s%s%s", root, below, name);
+  library = dlopen (path, RTLD_NOW | RTLD_LOCAL);
+  free (path);
+}
+
+static void
+try_everywhere (const char *name)
+{
+  const char *data_home = getenv ("XDG_DATA_HOME");
+
+  try_folder ("", "", name);
+  try_folder (getenv ("CUDA_HOME"), "/lib64/", name);
+  try_folder (getenv ("CUDA_PATH"), "/lib64/", name);
+  try_folder ("/usr/local/cuda", "/lib64/", name);
+  try_folder (getenv ("CONDA_PREFIX"), "/lib/", name);
+  if (data_home != NULL && *data_home != '\0')
+    try_folder (data_home, "/ulpscope/cuda/lib/", name);
+  else
+    try_folder (getenv ("HOME"), "/.local/share/ulpscope/cuda/lib/", name);
+}
+
+bool
+ulp_nvrtc_open (int newest_major)
+{
+  static const struct
+  {
+    int major;
+    const char *name;
+  } releases[] = {
+    { 13, "libnvrtc.so.13" },
+    { 12, "libnvrtc.so.12" },
+    { 11, "libnvrtc.so.11.2" },
+  };
+  const char *chosen = getenv ("ULPSCOPE_NVRTC");
+
+  if (chosen != NULL && *chosen != '\0')
+    {
+      if ((library = dlopen (chosen, RTLD_NOW | RTLD_LOCAL)) == NULL)
+        return ulp_worker_fail ("%s", dlerror ());
+    }
+  for (size_t i = 0; i < 2 * ULP_COUNT (releases); i++)
+    if (i >= ULP_COUNT (releases) || releases[i].major <= newest_major)
+      try_everywhere (releases[i % ULP_COUNT (releases)].name);
+  if (library == NULL)
+    return ulp_worker_fail ("libnvrtc.so.13, .12, .11.2");
+  return ulp_worker_load_symbols (library, symbols, ULP_COUNT (symbols));
+}
+
+int
+ulp_nvrtc_get_version (void)
+{
+  int major = 0, minor = 0;
+
+  nvrtc.Version (&major, &minor);
+  return major * 1000 + minor * 10;
+}
+
+int
+ulp_nvrtc_best_architecture (int limit)
+{
+  int architectures[MAX_ARCHITECTURES], count = 0, best = 0;
+
+  if (nvrtc.GetNumSupportedArchs (&count) != 0 || count > MAX_ARCHITECTURES
+      || nvrtc.GetSupportedArchs (architectures) != 0)
+    return 0;
+  for (int i = 0; i < count; i++)
+    if (architectures[i] <= limit && architectures[i] > best)
+      best = architectures[i];
+  return best;
+}
+
+static bool
+check (int status)
+{
+  return status == 0 || ulp_worker_fail ("%s", nvrtc.GetErrorString (status));
+}
+
+static char *
+fetch (Program program, int (*get_size) (Program, size_t *), int (*get) (Program, char *))
+{
+  size_t size = 0;
+
+  get_size (program, &size);
+
+  char *bytes = ulp_worker_allocate (size);
+  get (program, bytes);
+  return bytes;
+}
+
+bool
+ulp_nvrtc_compile (const UlpCompileRequest *request, int architecture, bool cubin, char **image,
+                   char **symbol)
+{
+  char *target
+      = ulp_worker_printf ("--gpu-architecture=%s_%d", cubin ? "sm" : "compute", architecture);
+  const char *options[ULP_MAX_ARGUMENTS + 3]
+      = { target, "--device-as-default-execution-space", "--generate-line-info" };
+  const char *lowered = NULL;
+  Program program = NULL;
+  bool done = false;
+
+  memcpy (options + 3, request->flags, request->flag_count * sizeof (char *));
+  if (!check (nvrtc.CreateProgram (&program, request->source, "<prelude>", 0, NULL, NULL))
+      || !check (nvrtc.AddNameExpression (program, request->kernel)))
+    goto out;
+
+  int status = nvrtc.CompileProgram (program, (int) request->flag_count + 3, options);
+  char *log = fetch (program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog);
+  ulp_worker_log (log, strlen (log));
+  free (log);
+  if (!check (status) || !check (nvrtc.GetLoweredName (program, request->kernel, &lowered)))
+    goto out;
+
+  *image = cubin ? fetch (program, nvrtc.GetCUBINSize, nvrtc.GetCUBIN)
+                 : fetch (program, nvrtc.GetPTXSize, nvrtc.GetPTX);
+  *symbol = ulp_worker_printf ("%s", lowered);
+  done = true;
+
+out:
+  if (program != NULL)
+    nvrtc.DestroyProgram (&program);
+  free (target);
+  return done;
+}
+
+static void
+list_compiler (const char *target, UlpMessage *reply)
+{
+  if (!ulp_nvrtc_open (0))
+    {
+      ulp_worker_list_device (reply, ULP_PROBLEM_NO_NVRTC, "", ulp_worker_get_failure (), 0);
+      return;
+    }
+
+  char *version = ulp_worker_printf ("NVRTC %d.%d", ulp_nvrtc_get_version () / 1000,
+                                     ulp_nvrtc_get_version () % 1000 / 10);
+  ulp_worker_list_device (reply, ULP_PROBLEM_NONE, "", version, ULP_FEATURE_FLOAT64);
+  free (version);
+}
+
+/* The PTX gets a first line, "// SYMBOL", that names the kernel in it. */
+static bool
+compile_to_ptx (const UlpCompileRequest *request, char **ptx)
+{
+  char *text, *symbol;
+
+  if (!ulp_nvrtc_open (0)
+      || !ulp_nvrtc_compile (request, EMULATED_ARCHITECTURE, false, &text, &symbol))
+    return false;
+  *ptx = ulp_worker_printf ("// %s\n%s", symbol, text);
+  free (text);
+  free (symbol);
+  return true;
+}
+
+const UlpBackend ulp_nvrtc_backend = { .list = list_compiler, .compile = compile_to_ptx };

@@ -1,0 +1,288 @@
+/* OpenCL, through the ICD loader. Devices are numbered across all platforms. */
+#include "worker/backend.h"
+#include "worker/support.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum
+{
+  MAX_PLATFORMS = 32,
+  MAX_DEVICES = 128,
+  INFO_SIZE = 1024
+};
+
+#define FUNCTIONS(F)                                                                               \
+  F (GetPlatformIDs)                                                                               \
+  F (GetPlatformInfo)                                                                              \
+  F (GetDeviceIDs) F (GetDeviceInfo) F (CreateContext) F (CreateCommandQueue)                      \
+      F (CreateProgramWithSource) F (BuildProgram) F (GetProgramBuildInfo) F (CreateKernel)        \
+          F (CreateBuffer) F (CreateSubBuffer) F (ReleaseMemObject) F (SetKernelArg)               \
+              F (EnqueueWriteBuffer) F (EnqueueReadBuffer) F (EnqueueNDRangeKernel) F (Finish)
+#define DECLARE(name) __typeof__ (cl##name) *(name);
+#define SYMBOL(name) { "cl" #name, &cl.name },
+
+static struct
+{
+  FUNCTIONS (DECLARE)
+} cl;
+
+static cl_device_id devices[MAX_DEVICES];
+static cl_uint device_count;
+static cl_context context;
+static cl_command_queue queue;
+static cl_kernel kernel;
+
+/* The kernel sees only the part of the buffer that lies between the guards. */
+typedef struct
+{
+  cl_mem padded, inner;
+} Memory;
+
+static bool
+check (cl_int status, const char *call)
+{
+#define NAMED(code)                                                                                \
+  {                                                                                                \
+    code, #code                                                                                    \
+  }
+  static const struct
+  {
+    cl_int code;
+    const char *name;
+  } errors[] = {
+    NAMED (CL_DEVICE_NOT_AVAILABLE),
+    NAMED (CL_COMPILER_NOT_AVAILABLE),
+    NAMED (CL_MEM_OBJECT_ALLOCATION_FAILURE),
+    NAMED (CL_OUT_OF_RESOURCES),
+    NAMED (CL_OUT_OF_HOST_MEMORY),
+    NAMED (CL_BUILD_PROGRAM_FAILURE),
+    NAMED (CL_INVALID_BUILD_OPTIONS),
+    NAMED (CL_INVALID_KERNEL_NAME),
+    NAMED (CL_INVALID_ARG_INDEX),
+    NAMED (CL_INVALID_ARG_VALUE),
+    NAMED (CL_INVALID_ARG_SIZE),
+    NAMED (CL_INVALID_KERNEL_ARGS),
+    NAMED (CL_INVALID_WORK_GROUP_SIZE),
+    NAMED (CL_INVALID_WORK_ITEM_SIZE),
+    NAMED (CL_INVALID_BUFFER_SIZE),
+  };
+
+  for (size_t i = 0; i < ULP_COUNT (errors); i++)
+    if (errors[i].code == status)
+      return ulp_worker_fail ("%s: %s", call, errors[i].name);
+  return status == CL_SUCCESS || ulp_worker_fail ("%s: OpenCL error %d", call, status);
+}
+
+static bool
+find_devices (void)
+{
+  static const UlpSymbol symbols[] = { FUNCTIONS (SYMBOL) };
+  void *loader = dlopen ("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
+  cl_platform_id platforms[MAX_PLATFORMS];
+  cl_uint platform_count = 0;
+
+  if (loader == NULL)
+    return ulp_worker_fail ("%s", dlerror ());
+  if (!ulp_worker_load_symbols (loader, symbols, ULP_COUNT (symbols)))
+    return false;
+
+  /* No platform, or a platform with no device, is normal. */
+  device_count = 0;
+  cl.GetPlatformIDs (MAX_PLATFORMS, platforms, &platform_count);
+  for (cl_uint i = 0; i < platform_count && i < MAX_PLATFORMS; i++)
+    {
+      cl_uint room = MAX_DEVICES - device_count, found = 0;
+
+      if (cl.GetDeviceIDs (platforms[i], CL_DEVICE_TYPE_ALL, room, devices + device_count, &found)
+          == CL_SUCCESS)
+        device_count += found < room ? found : room;
+    }
+  return true;
+}
+
+static void
+list_device (cl_device_id device, UlpMessage *reply)
+{
+  char name[INFO_SIZE] = "", driver[INFO_SIZE] = "", vendor[INFO_SIZE] = "";
+  cl_device_fp_config float32 = 0, float64 = 0;
+  cl_platform_id platform = NULL;
+
+  cl.GetDeviceInfo (device, CL_DEVICE_NAME, sizeof name - 1, name, NULL);
+  cl.GetDeviceInfo (device, CL_DRIVER_VERSION, sizeof driver - 1, driver, NULL);
+  cl.GetDeviceInfo (device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof float32, &float32, NULL);
+  cl.GetDeviceInfo (device, CL_DEVICE_DOUBLE_FP_CONFIG, sizeof float64, &float64, NULL);
+  cl.GetDeviceInfo (device, CL_DEVICE_PLATFORM, sizeof (cl_platform_id), &platform, NULL);
+  cl.GetPlatformInfo (platform, CL_PLATFORM_NAME, sizeof vendor - 1, vendor, NULL);
+
+  char *compiler = ulp_worker_printf ("%s %s", vendor, driver);
+  ulp_worker_list_device (
+      reply, ULP_PROBLEM_NONE, name, compiler,
+      (float64 != 0 ? ULP_FEATURE_FLOAT64 : 0)
+          | (float32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? ULP_FEATURE_EXACT_DIVIDE : 0));
+  free (compiler);
+}
+
+static void
+list_devices (const char *target, UlpMessage *reply)
+{
+  if (!find_devices ())
+    ulp_worker_list_device (reply, ULP_PROBLEM_NO_OPENCL_LOADER, "OpenCL",
+                            ulp_worker_get_failure (), 0);
+  else if (device_count == 0)
+    ulp_worker_list_device (reply, ULP_PROBLEM_NO_OPENCL_DEVICE, "OpenCL", "", 0);
+  for (cl_uint i = 0; i < device_count; i++)
+    list_device (devices[i], reply);
+}
+
+static cl_device_id
+open_device (const char *target)
+{
+  static cl_device_id device;
+  unsigned long number = strtoul (target, NULL, 10);
+  cl_int status = CL_DEVICE_NOT_AVAILABLE;
+
+  if (queue != NULL)
+    return device;
+  if (!find_devices ())
+    return NULL;
+  if (number < device_count)
+    {
+      device = devices[number];
+      context = cl.CreateContext (NULL, 1, &device, NULL, NULL, &status);
+    }
+  if (!check (status, "clCreateContext"))
+    return NULL;
+  queue = cl.CreateCommandQueue (context, device, 0, &status);
+  return check (status, "clCreateCommandQueue") ? device : NULL;
+}
+
+static char *
+join_flags (const UlpCompileRequest *request)
+{
+  char *options = ulp_worker_printf ("%s", "");
+
+  for (size_t i = 0; i < request->flag_count; i++)
+    {
+      char *longer = ulp_worker_printf ("%s%s%s", options, i > 0 ? " " : "", request->flags[i]);
+
+      free (options);
+      options = longer;
+    }
+  return options;
+}
+
+static void
+log_build (cl_program program, cl_device_id device)
+{
+  size_t size = 0;
+
+  cl.GetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+
+  char *log = ulp_worker_allocate (size);
+  cl.GetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  ulp_worker_log (log, strlen (log));
+  free (log);
+}
+
+static bool
+build_kernel (const UlpCompileRequest *request, char **ptx)
+{
+  cl_device_id device = open_device (request->target);
+  const char *source = request->source;
+  cl_int status;
+
+  if (device == NULL)
+    return false;
+
+  cl_program program = cl.CreateProgramWithSource (context, 1, &source, NULL, &status);
+  if (!check (status, "clCreateProgramWithSource"))
+    return false;
+
+  char *options = join_flags (request);
+  status = cl.BuildProgram (program, 1, &device, options, NULL, NULL);
+  free (options);
+  log_build (program, device);
+  if (!check (status, "clBuildProgram"))
+    return false;
+  kernel = cl.CreateKernel (program, request->kernel, &status);
+  return check (status, request->kernel);
+}
+
+static bool
+allocate_memory (UlpBuffer *buffer)
+{
+  cl_buffer_region region = { ULP_GUARD_SIZE, buffer->size };
+  cl_int status;
+  Memory memory = { cl.CreateBuffer (context, CL_MEM_READ_WRITE, ulp_buffer_padded_size (buffer),
+                                     NULL, &status),
+                    NULL };
+
+  if (!check (status, "clCreateBuffer"))
+    return false;
+  memory.inner = cl.CreateSubBuffer (memory.padded, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                                     &region, &status);
+  if (!check (status, "clCreateSubBuffer"))
+    return false;
+  buffer->handle = memcpy (ulp_worker_allocate (sizeof memory), &memory, sizeof memory);
+  return true;
+}
+
+static void
+release_memory (UlpBuffer *buffer)
+{
+  Memory *memory = buffer->handle;
+
+  cl.ReleaseMemObject (memory->inner);
+  cl.ReleaseMemObject (memory->padded);
+  free (memory);
+}
+
+static bool
+write_memory (const UlpBuffer *buffer, size_t offset, const void *bytes, size_t size)
+{
+  const Memory *memory = buffer->handle;
+
+  return check (
+      cl.EnqueueWriteBuffer (queue, memory->padded, CL_TRUE, offset, size, bytes, 0, NULL, NULL),
+      "clEnqueueWriteBuffer");
+}
+
+static bool
+read_memory (const UlpBuffer *buffer, size_t offset, void *bytes, size_t size)
+{
+  const Memory *memory = buffer->handle;
+
+  return check (
+      cl.EnqueueReadBuffer (queue, memory->padded, CL_TRUE, offset, size, bytes, 0, NULL, NULL),
+      "clEnqueueReadBuffer");
+}
+
+static bool
+launch_kernel (const UlpLaunchRequest *request)
+{
+  size_t grid[3] = { request->grid[0], request->grid[1], request->grid[2] };
+  size_t block[3] = { request->block[0], request->block[1], request->block[2] };
+
+  for (cl_uint i = 0; i < request->count; i++)
+    {
+      const UlpKernelArgument *argument = &request->arguments[i];
+      const Memory *memory = argument->buffer != NULL ? argument->buffer->handle : NULL;
+
+      if (!check (memory != NULL ? cl.SetKernelArg (kernel, i, sizeof (cl_mem), &memory->inner)
+                                 : cl.SetKernelArg (kernel, i, argument->size, argument->bytes),
+                  "clSetKernelArg"))
+        return false;
+    }
+  return check (cl.EnqueueNDRangeKernel (queue, kernel, 3, NULL, grid, block, 0, NULL, NULL),
+                "clEnqueueNDRangeKernel")
+         && check (cl.Finish (queue), "clFinish");
+}
+
+const UlpBackend ulp_opencl_backend = {
+  list_devices, build_kernel, allocate_memory, release_memory,
+  write_memory, read_memory,  launch_kernel,
+};

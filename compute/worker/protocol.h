@@ -1,0 +1,107 @@
+/* What ulpscope and its worker say to each other. Only libc may be used here.
+ *
+ * A message is a UlpHeader and then its fields. A number is 64 bits, little-endian; a text or a
+ * block of bytes is its length, its content and a NUL. Each request gets one reply, and requests
+ * may come in any sensible order and number. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum
+{
+  ULP_PROTOCOL_MAGIC = 0x57504c55, /* "ULPW" */
+  ULP_PROTOCOL_VERSION = 1,
+  ULP_MAX_MESSAGE_SIZE = 64 << 20,
+  ULP_MAX_ARGUMENTS = 256,
+};
+
+typedef enum
+{
+  /* Requests: their fields → the fields of ULP_REPLY_OK */
+  ULP_REQUEST_HELLO = 1, /* → version, host */
+  ULP_REQUEST_LIST,      /* backend, target → { problem, description, compiler, features } */
+  ULP_REQUEST_COMPILE,   /* backend, target, source, kernel, { flag } → log, PTX or nothing */
+  ULP_REQUEST_ALLOCATE,  /* buffer, size → */
+  ULP_REQUEST_WRITE,     /* buffer, offset, bytes → */
+  ULP_REQUEST_READ,      /* buffer, offset, size → bytes */
+  ULP_REQUEST_LAUNCH, /* grid x y z, block x y z, { buffer or ULP_NO_BUFFER, bytes } → nanoseconds
+                       */
+
+  ULP_REPLY_OK = 100,
+  ULP_REPLY_ERROR,   /* message, log */
+  ULP_REPLY_OVERRUN, /* buffer, the signed offset of the first byte written outside it */
+} UlpMessageKind;
+
+#define ULP_NO_BUFFER UINT64_MAX
+
+/* The target is a compiler's path for the CPU, and a device's number for OpenCL and CUDA. */
+typedef enum
+{
+  ULP_BACKEND_CPU,
+  ULP_BACKEND_OPENCL,
+  ULP_BACKEND_CUDA,
+  ULP_BACKEND_NVRTC, /* compiles to PTX and cannot launch */
+  ULP_N_BACKENDS
+} UlpBackendId;
+
+/* Why a listed device cannot be used. Its compiler field then holds the system's own words. */
+typedef enum
+{
+  ULP_PROBLEM_NONE,
+  ULP_PROBLEM_NO_COMPILER,
+  ULP_PROBLEM_NO_CXX,
+  ULP_PROBLEM_NO_OPENCL_LOADER,
+  ULP_PROBLEM_NO_OPENCL_DEVICE,
+  ULP_PROBLEM_NO_DRIVER,
+  ULP_PROBLEM_NO_GPU,
+  ULP_PROBLEM_NO_NVRTC,
+  ULP_PROBLEM_NVRTC_TOO_NEW,
+  ULP_N_PROBLEMS
+} UlpProblem;
+
+enum
+{
+  ULP_FEATURE_FLOAT64 = 1 << 0,
+  ULP_FEATURE_EXACT_DIVIDE = 1 << 1, /* OpenCL's correctly rounded divide and square root */
+};
+
+typedef struct
+{
+  uint32_t magic;
+  uint32_t kind;
+  uint64_t size; /* of the fields */
+} UlpHeader;
+
+/* Starts zeroed. Taking a field that is not there gives 0 or "", and sets `broken`. */
+typedef struct
+{
+  UlpMessageKind kind;
+  unsigned char *data;
+  size_t size, capacity, cursor;
+  bool broken;
+} UlpMessage;
+
+/* Moves exactly @size bytes, or returns false. */
+typedef bool (*UlpTransferFunc) (void *channel, void *bytes, size_t size);
+
+void ulp_message_start (UlpMessage *self, UlpMessageKind kind);
+void ulp_message_clear (UlpMessage *self);
+
+void ulp_message_add_number (UlpMessage *self, uint64_t number);
+void ulp_message_add_bytes (UlpMessage *self, const void *bytes, size_t size);
+void ulp_message_add_text (UlpMessage *self, const char *text);
+
+/* Adds a block of bytes for the caller to fill in. */
+void *ulp_message_add_room (UlpMessage *self, size_t size);
+
+bool ulp_message_has_more (const UlpMessage *self);
+uint64_t ulp_message_take_number (UlpMessage *self);
+const void *ulp_message_take_bytes (UlpMessage *self, size_t *size);
+const char *ulp_message_take_text (UlpMessage *self);
+
+bool ulp_message_send (UlpMessage *self, UlpTransferFunc write_all, void *channel);
+
+/* If what came is not a message, `broken` is set as well. */
+bool ulp_message_receive (UlpMessage *self, UlpTransferFunc read_all, void *channel);

@@ -1,0 +1,75 @@
+project(
+  'ulpscope',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c17', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+app_id = 'org.ulpscope.Ulpscope'
+cc = meson.get_compiler('c')
+gnome = import('gnome')
+i18n = import('i18n')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  # Our own arithmetic must mean what it says, on any processor.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-fopenmp-simd',
+  # Pinned, so that newer headers neither deprecate what we use nor offer what Debian 12 lacks.
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  cc.get_supported_arguments(
+    '-Wmissing-prototypes',
+    '-Wstrict-prototypes',
+    '-Wshadow',
+    '-Wvla',
+    '-Werror=format-security',
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+  ),
+  language: 'c',
+)
+
+libm = cc.find_library('m')
+libdl = dependency('dl')
+threads = dependency('threads')
+gio = dependency('gio-2.0', version: '>= 2.74')
+hdf5 = dependency('hdf5', version: '>= 1.10.7', method: 'pkg-config', static: false, include_type: 'system')
+json_glib = dependency('json-glib-1.0')
+pangocairo = dependency('pangocairo')
+cc.has_header('CL/cl.h', required: true)
+
+config = configuration_data()
+config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
+config.set_quoted('ULP_APP_ID', app_id)
+config.set_quoted('ULP_VERSION', meson.project_version())
+config.set_quoted('ULP_WORKER_NAME', 'ulpscope-worker')
+config.set10('ULP_HAS_GUI', get_option('gui'))
+configure_file(output: 'config.h', configuration: config)
+
+includes = include_directories('.', 'compute')
+
+subdir('data')
+subdir('compute')
+subdir('plots')
+subdir('app')
+subdir('po')
+
+# Both programs land in the top build folder, since ulpscope looks for the worker beside itself.
+worker = executable(
+  'ulpscope-worker',
+  worker_sources,
+  include_directories: includes,
+  dependencies: [libm, libdl, threads],
+  install: true,
+)
+ulpscope = executable('ulpscope', app_sources, dependencies: app_dependencies, install: true)
+
+subdir('tests')

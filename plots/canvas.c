@@ -1,0 +1,155 @@
+#include "plots/canvas.h"
+
+#include <math.h>
+
+static const struct
+{
+  double size;
+  PangoWeight weight;
+  gboolean faint;
+} styles[] = {
+  [ULP_STYLE_TICK] = { 11, PANGO_WEIGHT_NORMAL, TRUE },
+  [ULP_STYLE_NOTE] = { 12.5, PANGO_WEIGHT_NORMAL, TRUE },
+  [ULP_STYLE_BODY] = { 13.5, PANGO_WEIGHT_NORMAL, FALSE },
+  [ULP_STYLE_STRONG] = { 12.5, PANGO_WEIGHT_BOLD, FALSE },
+  [ULP_STYLE_HEADLINE] = { 20, PANGO_WEIGHT_BOLD, FALSE },
+  [ULP_STYLE_CODE] = { 12, PANGO_WEIGHT_NORMAL, FALSE },
+};
+
+void
+ulp_canvas_init (UlpCanvas *self, cairo_t *cr, const UlpTheme *theme)
+{
+  cairo_font_options_t *options = cairo_font_options_create ();
+
+  *self = (UlpCanvas){ cr, theme, pango_cairo_create_layout (cr), pango_font_description_new () };
+
+  /* Unhinted text has one size on every surface, so a page that was measured once fits them all. */
+  cairo_font_options_set_hint_metrics (options, CAIRO_HINT_METRICS_OFF);
+  cairo_font_options_set_antialias (options, CAIRO_ANTIALIAS_GRAY);
+  pango_cairo_context_set_font_options (pango_layout_get_context (self->layout), options);
+  pango_context_set_round_glyph_positions (pango_layout_get_context (self->layout), FALSE);
+  cairo_font_options_destroy (options);
+  pango_layout_set_wrap (self->layout, PANGO_WRAP_WORD_CHAR);
+  pango_layout_set_auto_dir (self->layout, FALSE);
+}
+
+void
+ulp_canvas_clear (UlpCanvas *self)
+{
+  g_clear_object (&self->layout);
+  g_clear_pointer (&self->font, pango_font_description_free);
+}
+
+void
+ulp_canvas_set_color (UlpCanvas *self, UlpColor color)
+{
+  cairo_set_source_rgb (self->cr, (color >> 16) / 255.0, (color >> 8 & 0xff) / 255.0,
+                        (color & 0xff) / 255.0);
+}
+
+void
+ulp_canvas_fill (UlpCanvas *self, UlpRect rect, UlpColor color)
+{
+  ulp_canvas_set_color (self, color);
+  cairo_rectangle (self->cr, rect.x, rect.y, rect.width, rect.height);
+  cairo_fill (self->cr);
+}
+
+void
+ulp_canvas_frame (UlpCanvas *self, UlpRect rect, UlpColor color)
+{
+  ulp_canvas_set_color (self, color);
+  cairo_set_line_width (self->cr, 1);
+  cairo_rectangle (self->cr, rect.x - 0.5, rect.y - 0.5, rect.width + 1, rect.height + 1);
+  cairo_stroke (self->cr);
+}
+
+void
+ulp_canvas_clip (UlpCanvas *self, UlpRect rect)
+{
+  cairo_save (self->cr);
+  cairo_rectangle (self->cr, rect.x, rect.y, rect.width, rect.height);
+  cairo_clip (self->cr);
+}
+
+/* A negative @width does not limit the text. */
+static UlpRect
+lay_out (UlpCanvas *self, UlpStyle style, const char *text, double width,
+         PangoEllipsizeMode shorten)
+{
+  int text_width, text_height;
+
+  pango_font_description_set_family_static (self->font, style == ULP_STYLE_CODE ? "Monospace"
+                                                                                : "Cantarell,Sans");
+  pango_font_description_set_absolute_size (self->font, styles[style].size * PANGO_SCALE);
+  pango_font_description_set_weight (self->font, styles[style].weight);
+  pango_layout_set_font_description (self->layout, self->font);
+  pango_layout_set_width (self->layout, width < 0 ? -1 : (int) (width * PANGO_SCALE));
+  pango_layout_set_ellipsize (self->layout, shorten);
+  pango_layout_set_text (self->layout, text, -1);
+  pango_layout_get_pixel_size (self->layout, &text_width, &text_height);
+  return (UlpRect){ 0, 0, text_width, text_height };
+}
+
+static UlpColor
+color_of (const UlpCanvas *self, UlpStyle style)
+{
+  return styles[style].faint ? self->theme->faint_ink : self->theme->ink;
+}
+
+static void
+show (UlpCanvas *self, UlpColor color, double x, double y)
+{
+  ulp_canvas_set_color (self, color);
+  cairo_move_to (self->cr, round (x), round (y));
+  pango_cairo_show_layout (self->cr, self->layout);
+  cairo_new_path (self->cr);
+}
+
+double
+ulp_canvas_measure (UlpCanvas *self, UlpStyle style, const char *text)
+{
+  return lay_out (self, style, text, -1, PANGO_ELLIPSIZE_NONE).width;
+}
+
+void
+ulp_canvas_label_in (UlpCanvas *self, UlpStyle style, UlpColor color, double x, double y,
+                     double align_x, double align_y, const char *text)
+{
+  UlpRect size = lay_out (self, style, text, -1, PANGO_ELLIPSIZE_NONE);
+
+  show (self, color, x - size.width * align_x, y - size.height * align_y);
+}
+
+void
+ulp_canvas_label (UlpCanvas *self, UlpStyle style, double x, double y, double align_x,
+                  double align_y, const char *text)
+{
+  ulp_canvas_label_in (self, style, color_of (self, style), x, y, align_x, align_y, text);
+}
+
+void
+ulp_canvas_title (UlpCanvas *self, UlpStyle style, double x, double y, double width,
+                  const char *text)
+{
+  lay_out (self, style, text, MAX (width, 1), PANGO_ELLIPSIZE_END);
+  show (self, color_of (self, style), x, y);
+}
+
+double
+ulp_canvas_paragraph (UlpCanvas *self, UlpStyle style, double x, double y, double width,
+                      const char *text)
+{
+  UlpRect size = lay_out (self, style, text, MAX (width, 1), PANGO_ELLIPSIZE_NONE);
+
+  show (self, color_of (self, style), x, y);
+  return size.height;
+}
+
+UlpRect
+ulp_rect_inset (UlpRect self, double left, double top, double right, double bottom)
+{
+  return (UlpRect){ round (self.x + left), round (self.y + top),
+                    MAX (round (self.width - left - right), 1),
+                    MAX (round (self.height - top - bottom), 1) };
+}

@@ -1,0 +1,203 @@
+#include "plots/charts.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+enum
+{
+  TITLE_HEIGHT = 22,
+  COUNT_AXIS_WIDTH = 38,
+  GAP = 6,
+  NARROWEST_BAR = 2,
+  FEWEST_BINS = 3
+};
+
+typedef struct
+{
+  int profiles;
+  int axes[3];
+  UlpRect plots[3], histogram;
+  int bin_count;
+  int bins[ULP_N_BINS];
+} Strip;
+
+static Strip
+lay_out (UlpRect area, const UlpStats *stats, const UlpView *view)
+{
+  Strip self = { 0 };
+  int last = ULP_BIN_LAST_FINITE;
+
+  for (int axis = ULP_X; axis >= ULP_Z; axis--)
+    if (ulp_view_get_length (view, axis) > 1)
+      self.axes[self.profiles++] = axis;
+  while (last > FEWEST_BINS && stats->histogram[last] == 0)
+    last--;
+  for (int bin = 1; bin < ULP_N_BINS; bin++)
+    if (bin <= last || (bin == ULP_BIN_MISMATCH && stats->histogram[bin] > 0))
+      self.bins[self.bin_count++] = bin;
+
+  double histogram_width
+      = self.profiles > 0 ? MIN (self.bin_count * 46, 0.46 * area.width) : area.width;
+  double profile_width = (area.width - histogram_width) / MAX (self.profiles, 1);
+  for (int i = 0; i < self.profiles; i++)
+    self.plots[i] = ulp_rect_inset (
+        (UlpRect){ area.x + i * profile_width, area.y, profile_width, area.height },
+        COUNT_AXIS_WIDTH, TITLE_HEIGHT, 2 * GAP, ULP_AXIS_HEIGHT);
+  self.histogram
+      = ulp_rect_inset (area, area.width - histogram_width, TITLE_HEIGHT, 1, ULP_AXIS_HEIGHT);
+  return self;
+}
+
+/* Neighbouring buckets that share one bar. */
+typedef struct
+{
+  uint64_t differing;
+  int worst_bin;
+} Bar;
+
+static Bar
+sum_buckets (const UlpAxisProfile *profile, guint first, guint count)
+{
+  Bar bar = { 0 };
+
+  for (guint bucket = first; bucket < MIN (first + count, profile->buckets); bucket++)
+    {
+      bar.differing += profile->differing[bucket];
+      bar.worst_bin = MAX (bar.worst_bin, profile->worst_bin[bucket]);
+    }
+  return bar;
+}
+
+static void
+draw_bars (UlpCanvas *canvas, UlpRect plot, const UlpAxisProfile *profile, UlpRange range)
+{
+  UlpAxis axis = ulp_axis_across (plot, range);
+  double bucket_span = ldexp (1, profile->shift);
+  guint group = (guint) ceil (NARROWEST_BAR * range.span / plot.width / bucket_span);
+  uint64_t highest = 1;
+
+  for (guint first = 0; first < profile->buckets; first += group)
+    highest = MAX (highest, sum_buckets (profile, first, group).differing);
+  ulp_axis_draw_numbers (canvas, plot, 0, (double) highest, TRUE);
+
+  for (guint first = 0; first < profile->buckets; first += group)
+    {
+      Bar bar = sum_buckets (profile, first, group);
+      double left = round (MAX (ulp_axis_to_pixel (&axis, first * bucket_span), plot.x));
+      double right = round (
+          MIN (ulp_axis_to_pixel (&axis, (first + group) * bucket_span), plot.x + plot.width));
+      double height = MAX (round (plot.height * (double) bar.differing / (double) highest), 2);
+
+      if (bar.differing > 0 && right >= left)
+        ulp_canvas_fill (canvas,
+                         (UlpRect){ MIN (left, right - 1), plot.y + plot.height - height,
+                                    MAX (right - left, 1), height },
+                         ulp_theme_bin_color (canvas->theme, bar.worst_bin));
+    }
+}
+
+/* A small triangle over a plot, pointing at what is chosen. */
+static void
+draw_pointer (UlpCanvas *canvas, double x, double y)
+{
+  ulp_canvas_set_color (canvas, canvas->theme->accent);
+  cairo_move_to (canvas->cr, x, y);
+  cairo_rel_line_to (canvas->cr, -4, -5);
+  cairo_rel_line_to (canvas->cr, 8, 0);
+  cairo_fill (canvas->cr);
+}
+
+static void
+draw_profile (UlpCanvas *canvas, UlpRect plot, const UlpStats *stats, const UlpView *view, int axis)
+{
+  int array_axis = ulp_view_get_array_axis (view, axis);
+  UlpText name = ulp_shape_axis_name (&view->shape, array_axis);
+  UlpText title = ulp_text_printf (_ ("Differing along %s"), name.text);
+  UlpAxis side = ulp_axis_across (plot, view->ranges[axis]);
+  double chosen = ulp_axis_to_pixel (&side, (double) ulp_view_get_index (view, axis) + 0.5);
+  double overhang = CLAMP (ulp_canvas_measure (canvas, ULP_STYLE_STRONG, title.text) - plot.width,
+                           0, COUNT_AXIS_WIDTH - GAP);
+
+  ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x - overhang, plot.y - TITLE_HEIGHT,
+                    plot.width + overhang + GAP, title.text);
+  ulp_canvas_frame (canvas, plot, canvas->theme->rule);
+  ulp_axis_draw_across (canvas, plot, view->ranges[axis], name.text);
+  draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis]);
+  if (ulp_rect_contains (plot, chosen, plot.y))
+    draw_pointer (canvas, chosen, plot.y);
+}
+
+static void
+draw_histogram (UlpCanvas *canvas, const Strip *strip, const UlpStats *stats, int chosen_bin)
+{
+  enum
+  {
+    COUNT_HEIGHT = 16
+  };
+  UlpRect plot = strip->histogram;
+  double slot = plot.width / strip->bin_count, bottom = plot.y + plot.height;
+  uint64_t highest = 1;
+
+  for (int i = 0; i < strip->bin_count; i++)
+    highest = MAX (highest, stats->histogram[strip->bins[i]]);
+  ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x, plot.y - TITLE_HEIGHT, plot.width,
+                    _ ("By distance, ULP"));
+  ulp_canvas_frame (canvas, plot, canvas->theme->rule);
+
+  for (int i = 0; i < strip->bin_count; i++)
+    {
+      int bin = strip->bins[i];
+      double count = (double) stats->histogram[bin], middle = plot.x + (i + 0.5) * slot;
+      double height = count > 0
+                          ? MAX (round ((plot.height - COUNT_HEIGHT) * count / (double) highest), 2)
+                          : 0;
+      UlpText label = ulp_bin_label (bin, stats->pair->truth != NULL || slot < 44);
+
+      ulp_canvas_fill (canvas,
+                       ulp_rect_inset ((UlpRect){ middle, bottom - height, 0, height }, -0.4 * slot,
+                                       0, -0.4 * slot, 0),
+                       count > 0 ? ulp_theme_bin_color (canvas->theme, bin) : canvas->theme->rule);
+      ulp_canvas_label (canvas, ULP_STYLE_TICK, middle, bottom - height, 0.5, 1,
+                        ulp_axis_format_count (count).text);
+      ulp_canvas_label (canvas, ULP_STYLE_TICK, middle, bottom + 4, 0.5, 0,
+                        bin == ULP_BIN_MISMATCH && slot < 44 ? "NaN" : label.text);
+      if (bin == chosen_bin)
+        draw_pointer (canvas, middle, plot.y);
+    }
+}
+
+void
+ulp_charts_draw (UlpCanvas *canvas, UlpRect area, const UlpStats *stats, const UlpView *view,
+                 int chosen_bin)
+{
+  Strip strip = lay_out (area, stats, view);
+
+  if (stats->elements == 0)
+    return;
+  for (int i = 0; i < strip.profiles; i++)
+    draw_profile (canvas, strip.plots[i], stats, view, strip.axes[i]);
+  draw_histogram (canvas, &strip, stats, chosen_bin);
+}
+
+void
+ulp_charts_pick (UlpRect area, const UlpStats *stats, UlpView *view, double x, double y)
+{
+  Strip strip = lay_out (area, stats, view);
+
+  for (int i = 0; i < strip.profiles; i++)
+    if (ulp_rect_contains (strip.plots[i], x, y))
+      {
+        UlpAxis side = ulp_axis_across (strip.plots[i], view->ranges[strip.axes[i]]);
+
+        ulp_view_set_index (view, ulp_view_get_array_axis (view, strip.axes[i]),
+                            ulp_axis_to_index (&side, x));
+      }
+  if (ulp_rect_contains (strip.histogram, x, y))
+    {
+      int bin
+          = strip.bins[(int) ((x - strip.histogram.x) / strip.histogram.width * strip.bin_count)];
+
+      if (stats->histogram[bin] > 0)
+        ulp_view_set_position (view, stats->first_in_bin[bin]);
+    }
+}

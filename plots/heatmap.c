@@ -1,0 +1,248 @@
+#include "plots/heatmap.h"
+
+#include "plots/legend.h"
+
+#include <glib/gi18n.h>
+#include <inttypes.h>
+#include <math.h>
+
+/* An axis up to this long is mapped whole, so that zooming and panning need no new map. */
+enum
+{
+  SHORT_AXIS = 1024
+};
+enum
+{
+  TITLE_HEIGHT = 19,
+  GAP = 6,
+  NUMBER_AXIS_WIDTH = 62
+};
+
+UlpLayout
+ulp_layout_new (const UlpView *view, const UlpScale *scale, UlpRect area)
+{
+  uint64_t depth = ulp_view_get_length (view, ULP_Z), height = ulp_view_get_length (view, ULP_Y);
+  UlpLayout self = { .count = depth > 1 ? 3 : 1, .is_line = depth == 1 && height == 1 };
+  double left = self.is_line ? NUMBER_AXIS_WIDTH : ulp_axis_get_width (MAX (depth, height));
+  double legend_height = ulp_legend_get_height (area.width - left, scale);
+  UlpRect all = ulp_rect_inset (area, left, self.count == 3 ? TITLE_HEIGHT : GAP, 1,
+                                legend_height + ULP_AXIS_HEIGHT + GAP);
+
+  self.legend = ulp_rect_inset (area, left, area.height - legend_height, 0, 0);
+  self.panes[0] = (UlpPane){ all, ULP_X, ULP_Y, ULP_Z };
+  if (self.count == 1)
+    return self;
+
+  /* The pane on the right shares y with the first, and the one below shares x. */
+  double between_rows = ULP_AXIS_HEIGHT + TITLE_HEIGHT, between_columns = 2 * GAP;
+  double right = round (0.3 * all.width), below = round (0.36 * (all.height - between_rows));
+  self.panes[0].plot = ulp_rect_inset (all, 0, 0, right + between_columns, below + between_rows);
+  self.panes[1] = (UlpPane){ ulp_rect_inset (all, all.width - right, 0, 0, below + between_rows),
+                             ULP_Z, ULP_Y, ULP_X };
+  self.panes[2]
+      = (UlpPane){ ulp_rect_inset (all, 0, all.height - below, right + between_columns, 0), ULP_X,
+                   ULP_Z, ULP_Y };
+
+  /* The corner that is left takes the legend, if it fits. */
+  UlpRect corner = ulp_rect_inset (all, all.width - right, all.height - below - TITLE_HEIGHT + GAP,
+                                   0, -ULP_AXIS_HEIGHT - legend_height - GAP);
+  if (ulp_legend_get_height (corner.width, scale) <= corner.height)
+    {
+      self.legend = corner;
+      self.panes[2].plot.height += legend_height + GAP;
+    }
+  return self;
+}
+
+const UlpPane *
+ulp_layout_find_pane (const UlpLayout *self, double x, double y)
+{
+  for (int i = 0; i < self->count; i++)
+    if (ulp_rect_contains (self->panes[i].plot, x, y))
+      return &self->panes[i];
+  return NULL;
+}
+
+/* What is in sight along @axis and @margin of its span beyond, in at most about @cells cells. */
+static void
+cover_range (UlpRegion *region, const UlpView *view, int axis, double margin, double cells)
+{
+  UlpRange range = view->ranges[axis];
+  uint64_t step = (uint64_t) ceil (range.span / cells);
+  uint64_t start = (uint64_t) MAX (range.first - margin * range.span, 0) / step * step;
+  uint64_t end = MIN ((uint64_t) ceil (range.first + (1 + margin) * range.span),
+                      ulp_view_get_length (view, axis));
+
+  region->start[axis] = start;
+  region->length[axis] = end - start;
+  region->step[axis] = step;
+}
+
+static UlpRegion
+find_depth (const UlpPane *pane, const UlpView *view)
+{
+  UlpRegion region = ulp_region_whole (&view->shape);
+
+  if (view->projected)
+    region.step[pane->depth] = region.length[pane->depth];
+  else
+    {
+      region.start[pane->depth] = ulp_view_get_index (view, pane->depth);
+      region.length[pane->depth] = 1;
+    }
+  return region;
+}
+
+static gboolean
+is_map_of (const UlpMap *map, const UlpRegion *region)
+{
+  return map != NULL && memcmp (&map->region, region, sizeof *region) == 0;
+}
+
+static gboolean
+replace_map (UlpMap **slot, UlpMap *map)
+{
+  ulp_map_unref (*slot);
+  *slot = map;
+  return map != NULL;
+}
+
+gboolean
+ulp_heatmap_load_cells (UlpHeatmap *self, const UlpPair *pair, const UlpMap *volume,
+                        const UlpView *view, const UlpLayout *layout, const UlpProgress *progress,
+                        GError **error)
+{
+  for (int i = 0; i < layout->count && !layout->is_line && ulp_shape_count (&view->shape) > 0; i++)
+    {
+      const UlpPane *pane = &layout->panes[i];
+      UlpRegion region = find_depth (pane, view);
+
+      if (region.length[pane->across] > SHORT_AXIS)
+        cover_range (&region, view, pane->across, 0.25, pane->plot.width);
+      if (region.length[pane->down] > SHORT_AXIS)
+        cover_range (&region, view, pane->down, 0.25, pane->plot.height);
+      if (!is_map_of (self->cells[pane->depth], &region)
+          && !replace_map (&self->cells[pane->depth],
+                           volume != NULL ? ulp_map_reduce (volume, &region)
+                                          : ulp_map_scan (pair, &self->scale, view->index, &region,
+                                                          FALSE, progress, error)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+gboolean
+ulp_heatmap_load_numbers (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
+                          const UlpLayout *layout, const UlpProgress *progress, GError **error)
+{
+  for (int i = 0; i < layout->count && ulp_shape_count (&view->shape) > 0; i++)
+    {
+      const UlpPane *pane = &layout->panes[i];
+      UlpRegion region = find_depth (pane, view);
+
+      if (!layout->is_line && !ulp_pane_fits_numbers (pane, view))
+        {
+          replace_map (&self->numbers[pane->depth], NULL);
+          continue;
+        }
+      cover_range (&region, view, pane->across, 0, pane->plot.width / 2);
+      cover_range (&region, view, pane->down, 0, pane->plot.height);
+      if (!is_map_of (self->numbers[pane->depth], &region)
+          && !replace_map (
+              &self->numbers[pane->depth],
+              ulp_map_scan (pair, &self->scale, view->index, &region, TRUE, progress, error)))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static const char *
+name_axis (int axis)
+{
+  static const char *const names[] = { "z", "y", "x" };
+
+  return names[axis];
+}
+
+/* The title is the map's own, so it stays true while the next map is being made. */
+static void
+draw_title (UlpCanvas *canvas, const UlpPane *pane, const UlpMap *map)
+{
+  const char *name = name_axis (pane->depth);
+  UlpText title = map->region.length[pane->depth] > 1
+                      ? ulp_text_printf (_ ("Worst along %s"), name)
+                      : ulp_text_printf ("%s = %" PRIu64, name, map->region.start[pane->depth]);
+
+  ulp_canvas_title (canvas, ULP_STYLE_STRONG, pane->plot.x, pane->plot.y - TITLE_HEIGHT,
+                    pane->plot.width, title.text);
+}
+
+static gboolean
+have_same_depth (const UlpMap *a, const UlpMap *b, int depth)
+{
+  return a->region.start[depth] == b->region.start[depth]
+         && a->region.length[depth] == b->region.length[depth];
+}
+
+static void
+draw_pane (const UlpHeatmap *self, UlpCanvas *canvas, const UlpView *view, const UlpLayout *layout,
+           const UlpPane *pane)
+{
+  const UlpMap *cells = self->cells[pane->depth], *numbers = self->numbers[pane->depth];
+
+  ulp_canvas_frame (canvas, pane->plot, canvas->theme->rule);
+  ulp_axis_draw_across (canvas, pane->plot, view->ranges[pane->across], name_axis (pane->across));
+  if (layout->is_line)
+    {
+      if (numbers != NULL)
+        ulp_pane_draw_line (pane, canvas, view, numbers, self->scale.measure);
+      return;
+    }
+  if (pane->depth != ULP_X)
+    ulp_axis_draw_down (canvas, pane->plot, view->ranges[pane->down], name_axis (pane->down));
+  if (cells == NULL)
+    return;
+  if (layout->count > 1)
+    draw_title (canvas, pane, cells);
+  ulp_pane_draw_cells (pane, canvas, view, cells, self->scale.measure);
+  ulp_pane_draw_crosshair (pane, canvas, view);
+  if (numbers != NULL && ulp_pane_fits_numbers (pane, view)
+      && have_same_depth (cells, numbers, pane->depth))
+    ulp_pane_draw_numbers (pane, canvas, view, numbers, &self->scale);
+}
+
+void
+ulp_heatmap_draw (const UlpHeatmap *self, UlpCanvas *canvas, const UlpView *view,
+                  const UlpLayout *layout)
+{
+  if (ulp_shape_count (&view->shape) == 0)
+    {
+      UlpRect plot = layout->panes[0].plot;
+
+      ulp_canvas_label (canvas, ULP_STYLE_NOTE, plot.x + plot.width / 2, plot.y + plot.height / 2,
+                        0.5, 0.5, _ ("There are no elements to show."));
+      return;
+    }
+  for (int i = 0; i < layout->count; i++)
+    draw_pane (self, canvas, view, layout, &layout->panes[i]);
+  ulp_legend_draw (canvas, layout->legend, &self->scale);
+}
+
+void
+ulp_heatmap_assign (UlpHeatmap *self, const UlpHeatmap *from)
+{
+  self->scale = from->scale;
+  for (int axis = 0; axis < 3; axis++)
+    {
+      replace_map (&self->cells[axis],
+                   from->cells[axis] != NULL ? ulp_map_ref (from->cells[axis]) : NULL);
+      replace_map (&self->numbers[axis],
+                   from->numbers[axis] != NULL ? ulp_map_ref (from->numbers[axis]) : NULL);
+    }
+}
+
+void
+ulp_heatmap_clear (UlpHeatmap *self)
+{
+  ulp_heatmap_assign (self, &(UlpHeatmap){ .scale = self->scale });
+}

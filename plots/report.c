@@ -1,0 +1,329 @@
+#include "plots/report.h"
+
+#include "config.h"
+#include "core/draft.h"
+#include "core/error.h"
+#include "plots/charts.h"
+#include "plots/heatmap.h"
+#include "plots/table.h"
+#include "run/tables.h"
+#include "ulp/sentence.h"
+
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+#include <math.h>
+
+enum
+{
+  PAGE_WIDTH = 1000,
+  MARGIN = 32,
+  TEXT_WIDTH = PAGE_WIDTH - 2 * MARGIN,
+  CHARTS_HEIGHT = 140,
+  PNG_SCALE = 2
+};
+
+#define POINTS_PER_PIXEL 0.75
+
+typedef struct
+{
+  UlpView view;
+  UlpHeatmap heatmap;
+  double height;
+} Picture;
+
+typedef struct
+{
+  const UlpReport *report;
+  Picture pictures[2]; /* slices and, for a volume, projections */
+  int picture_count;
+  UlpCanvas canvas;
+  double y; /* where the next part goes */
+} Page;
+
+static void
+clear_page (Page *self)
+{
+  for (int i = 0; i < self->picture_count; i++)
+    ulp_heatmap_clear (&self->pictures[i].heatmap);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Page, clear_page)
+
+static UlpLayout
+lay_out_picture (const Picture *picture, double y)
+{
+  return ulp_layout_new (&picture->view, &picture->heatmap.scale,
+                         (UlpRect){ MARGIN, y, TEXT_WIDTH, picture->height });
+}
+
+static gboolean
+load_pictures (Page *self, const UlpProgress *progress, GError **error)
+{
+  const UlpReport *report = self->report;
+  const UlpPair *pair = report->stats->pair;
+  const UlpElement *worst = ulp_stats_get_worst (report->stats);
+  Picture *first = &self->pictures[0];
+
+  if (report->view != NULL)
+    first->view = *report->view;
+  else
+    {
+      ulp_view_init (&first->view, &pair->shape);
+      ulp_view_set_position (&first->view, worst != NULL ? worst->position : 0);
+    }
+  if (!ulp_scale_init (&first->heatmap.scale, report->measure, pair, progress, error))
+    return FALSE;
+  first->view.projected = FALSE;
+  first->height
+      = ulp_view_get_length (&first->view, ULP_Y) * ulp_view_get_length (&first->view, ULP_Z) > 1
+            ? 420
+            : 260;
+
+  self->pictures[1] = *first;
+  self->pictures[1].view.projected = TRUE;
+  self->pictures[1].height = 300;
+  self->picture_count = ulp_view_get_length (&first->view, ULP_Z) > 1 && worst != NULL ? 2 : 1;
+  for (int i = 0; i < self->picture_count; i++)
+    {
+      Picture *picture = &self->pictures[i];
+      UlpLayout layout = lay_out_picture (picture, 0);
+
+      if (!ulp_heatmap_load_cells (&picture->heatmap, pair, NULL, &picture->view, &layout, progress,
+                                   error)
+          || !ulp_heatmap_load_numbers (&picture->heatmap, pair, &picture->view, &layout, progress,
+                                        error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static void
+add_text (Page *self, UlpStyle style, double space_before, const char *text)
+{
+  if (*text != '\0')
+    self->y += space_before
+               + ulp_canvas_paragraph (&self->canvas, style, MARGIN, self->y + space_before,
+                                       TEXT_WIDTH, text);
+}
+
+static void
+add_owned_text (Page *self, UlpStyle style, double space_before, char *text)
+{
+  add_text (self, style, space_before, text);
+  g_free (text);
+}
+
+static void
+add_table (Page *self, UlpTable *table)
+{
+  self->y += 8 + ulp_table_draw (&self->canvas, MARGIN, self->y + 8, TEXT_WIDTH, table);
+  ulp_table_free (table);
+}
+
+static gboolean
+has_study (const UlpReport *report)
+{
+  return report->overview != NULL && report->overview->study != NULL;
+}
+
+static void
+add_heading (Page *self)
+{
+  const UlpReport *report = self->report;
+  const UlpPair *pair = report->stats->pair;
+  g_autofree char *a = ulp_side_dup_label (pair->a);
+  g_autofree char *b = ulp_side_dup_label (pair->b);
+  g_autofree char *shape = ulp_shape_to_string (&pair->shape);
+
+  add_owned_text (self, ULP_STYLE_NOTE, 0,
+                  has_study (report) ? ulp_overview_dup_subject (report->overview)
+                                     : g_strjoin (" ", ulp_dtypes[pair->dtype].name, shape, NULL));
+  add_owned_text (self, ULP_STYLE_HEADLINE, 2, ulp_stats_dup_headline (report->stats));
+  add_owned_text (self, ULP_STYLE_BODY, 4, g_strdup_printf (_ ("A is %s, and B is %s."), a, b));
+  add_owned_text (self, ULP_STYLE_BODY, 2, ulp_stats_dup_remarks (report->stats));
+  if (has_study (report))
+    add_owned_text (self, ULP_STYLE_BODY, 2, ulp_overview_dup_verdict (report->overview));
+}
+
+static void
+add_pictures (Page *self)
+{
+  const UlpStats *stats = self->report->stats;
+  const UlpView *view = &self->pictures[0].view;
+  const UlpElement *worst = ulp_stats_get_worst (stats);
+  gboolean at_worst = worst != NULL && worst->position == ulp_view_get_position (view);
+  g_autofree char *position
+      = ulp_shape_describe_position (&view->shape, ulp_view_get_position (view));
+
+  if (stats->elements == 0)
+    return;
+  add_owned_text (self, ULP_STYLE_NOTE, 14,
+                  g_strdup_printf (at_worst ? _ ("The mark is on the worst element, %s.")
+                                            : _ ("The mark is on %s."),
+                                   position));
+  for (int i = 0; i < self->picture_count; i++)
+    {
+      const Picture *picture = &self->pictures[i];
+      UlpLayout layout = lay_out_picture (picture, self->y + 6);
+
+      ulp_heatmap_draw (&picture->heatmap, &self->canvas, &picture->view, &layout);
+      self->y += picture->height + 14;
+    }
+  ulp_charts_draw (&self->canvas, (UlpRect){ MARGIN, self->y, TEXT_WIDTH, CHARTS_HEIGHT }, stats,
+                   view, ULP_BIN_SAME);
+  self->y += CHARTS_HEIGHT;
+}
+
+static void
+add_study (Page *self, const UlpOverview *overview)
+{
+  g_auto (GStrv) notes = ulp_study_dup_notes (overview->study);
+
+  add_owned_text (self, ULP_STYLE_STRONG, 20, ulp_overview_dup_heading (overview));
+  add_table (self, ulp_tabulate_answers (overview));
+  for (GStrv note = notes; *note != NULL; note++)
+    add_text (self, ULP_STYLE_NOTE, 4, *note);
+  self->y += 12;
+  add_table (self, ulp_tabulate_devices (overview->study));
+}
+
+/* Returns the page's height. */
+static double
+draw_page (Page *self, cairo_surface_t *surface, double scale)
+{
+  const UlpReport *report = self->report;
+  cairo_t *cr = cairo_create (surface);
+
+  cairo_scale (cr, scale, scale);
+  ulp_canvas_init (&self->canvas, cr, &ulp_light_theme);
+  ulp_canvas_set_color (&self->canvas, ulp_light_theme.paper);
+  cairo_paint (cr);
+
+  self->y = MARGIN;
+  add_heading (self);
+  add_pictures (self);
+  if (has_study (report))
+    add_study (self, report->overview);
+  add_text (self, ULP_STYLE_STRONG, 20, _ ("To reproduce"));
+  add_text (self, ULP_STYLE_CODE, 4, report->commands);
+  add_owned_text (self, ULP_STYLE_TICK, 12,
+                  has_study (report) ? g_strdup_printf (_ ("Run %s by ulpscope %s"),
+                                                        report->overview->study->created,
+                                                        report->overview->study->version)
+                                     : g_strdup ("ulpscope " ULP_VERSION));
+
+  ulp_canvas_clear (&self->canvas);
+  cairo_destroy (cr);
+  return ceil (self->y + MARGIN);
+}
+
+static cairo_status_t
+append_bytes (void *bytes, const unsigned char *data, unsigned length)
+{
+  g_byte_array_append (bytes, data, length);
+  return CAIRO_STATUS_SUCCESS;
+}
+
+static cairo_status_t
+encode (Page *self, UlpFormat format, double height, GByteArray *bytes)
+{
+  double scale = format == ULP_FORMAT_PNG ? PNG_SCALE : POINTS_PER_PIXEL;
+  cairo_surface_t *surface;
+
+  if (format == ULP_FORMAT_PNG)
+    surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, PAGE_WIDTH * PNG_SCALE,
+                                          (int) height * PNG_SCALE);
+  else
+    surface = (format == ULP_FORMAT_PDF ? cairo_pdf_surface_create_for_stream
+                                        : cairo_svg_surface_create_for_stream) (
+        append_bytes, bytes, PAGE_WIDTH * scale, height * scale);
+  draw_page (self, surface, scale);
+
+  cairo_status_t status = format == ULP_FORMAT_PNG
+                              ? cairo_surface_write_to_png_stream (surface, append_bytes, bytes)
+                              : CAIRO_STATUS_SUCCESS;
+  cairo_surface_finish (surface);
+  if (status == CAIRO_STATUS_SUCCESS)
+    status = cairo_surface_status (surface);
+  cairo_surface_destroy (surface);
+  return status;
+}
+
+GBytes *
+ulp_report_render (const UlpReport *self, UlpFormat format, const UlpProgress *progress,
+                   GError **error)
+{
+  g_auto (Page) page = { .report = self };
+  g_autoptr (GByteArray) bytes = g_byte_array_new ();
+
+  if ((has_study (self) && !ulp_overview_measure_all (self->overview, progress, error))
+      || !load_pictures (&page, progress, error))
+    return NULL;
+
+  cairo_surface_t *trial = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 1, 1);
+  double height = draw_page (&page, trial, 1);
+  cairo_surface_destroy (trial);
+
+  cairo_status_t status = encode (&page, format, height, bytes);
+  if (status != CAIRO_STATUS_SUCCESS)
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_IO, _ ("Cannot draw the report: %s"),
+                   cairo_status_to_string (status));
+      return NULL;
+    }
+  return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
+}
+
+gboolean
+ulp_report_save (const UlpReport *self, UlpFormat format, const char *path,
+                 const UlpProgress *progress, GError **error)
+{
+  g_autoptr (GBytes) bytes = ulp_report_render (self, format, progress, error);
+
+  return bytes != NULL && ulp_draft_replace (path, bytes, error);
+}
+
+gboolean
+ulp_format_from_path (const char *path, UlpFormat *format, GError **error)
+{
+  static const char *const endings[] = { ".png", ".pdf", ".svg" };
+  g_autofree char *lower = g_ascii_strdown (path, -1);
+
+  for (*format = 0; *format < G_N_ELEMENTS (endings); ++*format)
+    if (g_str_has_suffix (lower, endings[*format]))
+      return TRUE;
+  g_set_error_literal (error, ULP_ERROR, ULP_ERROR_USAGE,
+                       _ ("a report’s name must end in .png, .pdf or .svg"));
+  return ulp_draft_blame (path, error);
+}
+
+char *
+ulp_report_dup_commands (const UlpOverview *overview, const UlpPair *pair, UlpMeasure measure)
+{
+  const UlpStudy *study = overview != NULL ? overview->study : NULL;
+  GString *text = g_string_new (NULL);
+
+  if (study != NULL)
+    {
+      g_autofree char *names = g_strjoin (",", pair->a->name, pair->b->name, NULL);
+
+      g_string_append_printf (text, "%s -o study.h5\nulpscope report study.h5 -o report.png --pair",
+                              study->command);
+      ulp_command_append (text, names);
+      if (overview->output > 0)
+        {
+          ulp_command_append (text, "--output");
+          ulp_command_append (text, ulp_launch_get_output (study->launch, overview->output)->name);
+        }
+    }
+  else
+    {
+      g_string_append (text, "ulpscope compare");
+      ulp_command_append (text, pair->a->name);
+      ulp_command_append (text, pair->b->name);
+      g_string_append (text, " --png report.png");
+    }
+  if (measure != ULP_MEASURE_ULP)
+    g_string_append_printf (text, " --measure %s", ulp_measure_names[measure]);
+  return g_string_free (text, FALSE);
+}
