@@ -1,6 +1,8 @@
 /* A subcommand runs on the command line; anything else opens the window. */
 #include "app/cli/cli.h"
+#include "app/cli/terminal.h"
 #include "config.h"
+#include "core/resource.h"
 #if ULP_HAS_GUI
 #include "app/window/application.h"
 #endif
@@ -8,16 +10,12 @@
 #include <locale.h>
 #include <signal.h>
 
-/* Translations lie beside the program in a build folder, and under its prefix once installed. */
 static void
 find_translations (void)
 {
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname (program != NULL ? program : ".");
-  g_autofree char *built = g_build_filename (folder, "po", NULL);
-  g_autofree char *installed = g_build_filename (folder, "..", "share", "locale", NULL);
+  g_autofree char *folder = ulp_find_beside_program ("po", "share/locale");
 
-  bindtextdomain (GETTEXT_PACKAGE, g_file_test (built, G_FILE_TEST_IS_DIR) ? built : installed);
+  bindtextdomain (GETTEXT_PACKAGE, folder);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
 }
@@ -37,7 +35,14 @@ main (int argc, char **argv)
 
 #if ULP_HAS_GUI
   if (!ulp_cli_wants (argv))
-    return ulp_application_run (argc, argv);
+    {
+      g_autoptr (GError) error = NULL;
+
+      if (ulp_application_run (argv, &error))
+        return ULP_EXIT_DONE;
+      ulp_print_error (error->message);
+      return ULP_EXIT_ERROR;
+    }
 #endif
   return ulp_cli_run (argv);
 }

@@ -39,6 +39,7 @@ compute_sources = files(
   'device/opencl.c',
   'run/overview.c',
   'run/plan.c',
+  'run/reading.c',
   'run/resolve.c',
   'run/run.c',
   'run/tables.c',

@@ -78,21 +78,6 @@ cover_range (UlpRegion *region, const UlpView *view, int axis, double margin, do
   region->step[axis] = step;
 }
 
-static UlpRegion
-find_depth (const UlpPane *pane, const UlpView *view)
-{
-  UlpRegion region = ulp_region_whole (&view->shape);
-
-  if (view->projected)
-    region.step[pane->depth] = region.length[pane->depth];
-  else
-    {
-      region.start[pane->depth] = ulp_view_get_index (view, pane->depth);
-      region.length[pane->depth] = 1;
-    }
-  return region;
-}
-
 static gboolean
 is_map_of (const UlpMap *map, const UlpRegion *region)
 {
@@ -115,7 +100,7 @@ ulp_heatmap_load_cells (UlpHeatmap *self, const UlpPair *pair, const UlpMap *vol
   for (int i = 0; i < layout->count && !layout->is_line && ulp_shape_count (&view->shape) > 0; i++)
     {
       const UlpPane *pane = &layout->panes[i];
-      UlpRegion region = find_depth (pane, view);
+      UlpRegion region = ulp_pane_find_depth (pane, view);
 
       if (region.length[pane->across] > SHORT_AXIS)
         cover_range (&region, view, pane->across, 0.25, pane->plot.width);
@@ -138,7 +123,7 @@ ulp_heatmap_load_numbers (UlpHeatmap *self, const UlpPair *pair, const UlpView *
   for (int i = 0; i < layout->count && ulp_shape_count (&view->shape) > 0; i++)
     {
       const UlpPane *pane = &layout->panes[i];
-      UlpRegion region = find_depth (pane, view);
+      UlpRegion region = ulp_pane_find_depth (pane, view);
 
       if (!layout->is_line && !ulp_pane_fits_numbers (pane, view))
         {

@@ -5,6 +5,7 @@ plots_sources = files(
   'heatmap.c',
   'legend.c',
   'line.c',
+  'number-line.c',
   'pane.c',
   'report.c',
   'table.c',

@@ -234,3 +234,18 @@ ulp_pane_draw_crosshair (const UlpPane *self, UlpCanvas *canvas, const UlpView *
   cairo_stroke (cr);
   cairo_restore (cr);
 }
+
+UlpRegion
+ulp_pane_find_depth (const UlpPane *self, const UlpView *view)
+{
+  UlpRegion region = ulp_region_whole (&view->shape);
+
+  if (view->projected)
+    region.step[self->depth] = region.length[self->depth];
+  else
+    {
+      region.start[self->depth] = ulp_view_get_index (view, self->depth);
+      region.length[self->depth] = 1;
+    }
+  return region;
+}

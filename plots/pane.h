@@ -9,6 +9,9 @@ typedef struct
   int across, down, depth; /* ULP_Z, ULP_Y or ULP_X */
 } UlpPane;
 
+/* The whole volume, cut down along the depth to the slice or the projection that @view asks for. */
+UlpRegion ulp_pane_find_depth (const UlpPane *self, const UlpView *view);
+
 /* Paints the cells of @map that are in sight. Where cells are too small to see, each dot has the
  * worst level under it. */
 void ulp_pane_draw_cells (const UlpPane *self, UlpCanvas *canvas, const UlpView *view,

@@ -97,3 +97,10 @@ ulp_view_same_volume (const UlpView *self, const UlpView *other)
                  (size_t) MAX (self->shape.rank - 3, 0) * sizeof (uint64_t))
          == 0;
 }
+
+void
+ulp_view_step (UlpView *self, int axis, int elements)
+{
+  ulp_view_set_index (self, ulp_view_get_array_axis (self, axis),
+                      (double) ulp_view_get_index (self, axis) + elements);
+}

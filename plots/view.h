@@ -29,6 +29,7 @@ uint64_t ulp_view_get_position (const UlpView *self);
 /* These keep the index within the array, and pan to keep the element in sight. */
 void ulp_view_set_index (UlpView *self, int array_axis, double index);
 void ulp_view_set_position (UlpView *self, uint64_t position);
+void ulp_view_step (UlpView *self, int axis, int elements);
 
 /* A @factor above 1 zooms in. The index @anchor stays where it is. */
 void ulp_view_zoom (UlpView *self, int axis, double factor, double anchor);

@@ -27,7 +27,8 @@ ulp_cli_wants (char **argv)
   const char *first = argv[1];
 
   return first != NULL
-         && (find_command (first) != NULL || (*first == '-' && !g_str_equal (first, "--"))
+         && (find_command (first) != NULL
+             || (*first == '-' && !g_str_equal (first, "--") && !g_str_equal (first, "--run"))
              || (strpbrk (first, "./:") == NULL && *first != '-'
                  && !g_file_test (first, G_FILE_TEST_EXISTS)));
 }
@@ -45,6 +46,8 @@ print_overview (void)
     {
       ulp_table_add (table, "  ulpscope [FILE...]");
       ulp_table_add (table, _ ("Open the window, on a study, a case or arrays"));
+      ulp_table_add (table, "  ulpscope --run CASE");
+      ulp_table_add (table, _ ("Open the window, and run a case in it"));
     }
   for (gsize i = 0; i < G_N_ELEMENTS (commands); i++)
     {

@@ -12,3 +12,14 @@ ulp_get_prelude (const char *name)
   g_assert (text != NULL);
   return g_bytes_get_data (text, NULL);
 }
+
+char *
+ulp_find_beside_program (const char *in_build, const char *installed)
+{
+  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
+  g_autofree char *folder = g_path_get_dirname (program != NULL ? program : ".");
+  g_autofree char *built = g_build_filename (folder, in_build, NULL);
+
+  return g_file_test (built, G_FILE_TEST_EXISTS) ? g_steal_pointer (&built)
+                                                 : g_build_filename (folder, "..", installed, NULL);
+}

@@ -1,4 +1,4 @@
-/* The cases and preludes that are compiled into the program. */
+/* What comes with the program: the cases and preludes compiled into it, and the files beside it. */
 #pragma once
 
 #include <glib.h>
@@ -7,3 +7,7 @@
 
 /* The text of preludes/@name, which must exist. It lives as long as the program. */
 const char *ulp_get_prelude (const char *name);
+
+/* @in_build, beside the program, if that exists; otherwise @installed, under the program's prefix.
+ */
+char *ulp_find_beside_program (const char *in_build, const char *installed);

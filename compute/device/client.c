@@ -1,6 +1,7 @@
 #include "device/client.h"
 
 #include "config.h"
+#include "core/resource.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -18,10 +19,9 @@ static char *
 find_worker (void)
 {
   const char *chosen = g_getenv ("ULPSCOPE_WORKER");
-  g_autofree char *program = g_file_read_link ("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname (program != NULL ? program : ".");
 
-  return chosen != NULL ? g_strdup (chosen) : g_build_filename (folder, ULP_WORKER_NAME, NULL);
+  return chosen != NULL ? g_strdup (chosen)
+                        : ulp_find_beside_program (ULP_WORKER_NAME, "bin/" ULP_WORKER_NAME);
 }
 
 static void

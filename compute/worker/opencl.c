@@ -18,10 +18,12 @@ enum
 #define FUNCTIONS(F)                                                                               \
   F (GetPlatformIDs)                                                                               \
   F (GetPlatformInfo)                                                                              \
-  F (GetDeviceIDs) F (GetDeviceInfo) F (CreateContext) F (CreateCommandQueue)                      \
-      F (CreateProgramWithSource) F (BuildProgram) F (GetProgramBuildInfo) F (CreateKernel)        \
-          F (CreateBuffer) F (CreateSubBuffer) F (ReleaseMemObject) F (SetKernelArg)               \
-              F (EnqueueWriteBuffer) F (EnqueueReadBuffer) F (EnqueueNDRangeKernel) F (Finish)
+  F (GetDeviceIDs)                                                                                 \
+  F (GetDeviceInfo)                                                                                \
+  F (CreateContext) F (CreateCommandQueue) F (CreateProgramWithSource) F (BuildProgram)            \
+      F (GetProgramBuildInfo) F (CreateKernel) F (CreateBuffer) F (CreateSubBuffer)                \
+          F (ReleaseMemObject) F (SetKernelArg) F (EnqueueWriteBuffer) F (EnqueueReadBuffer)       \
+              F (EnqueueNDRangeKernel) F (Finish)
 #define DECLARE(name) __typeof__ (cl##name) *(name);
 #define SYMBOL(name) { "cl" #name, &cl.name },
 

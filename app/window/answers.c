@@ -1,0 +1,234 @@
+#include "app/window/answers.h"
+
+#include "app/window/matrix.h"
+#include "app/window/widgets.h"
+#include "run/tables.h"
+#include "ulp/sentence.h"
+
+typedef struct
+{
+  GtkWidget *box, *buttons[2];
+  GtkLabel *error, *praise;
+} Card;
+
+struct _UlpAnswers
+{
+  AdwBin parent_instance;
+  GtkLabel *heading;
+  GtkBox *list;
+  GtkWidget *matrix_box;
+  UlpMatrix *matrix;
+
+  UlpComparison *comparison;
+  UlpOverview *overview; /* that the cards were made for */
+  Card *cards;
+};
+
+G_DEFINE_FINAL_TYPE (UlpAnswers, ulp_answers, ADW_TYPE_BIN)
+
+static GtkWidget *
+new_side_button (const UlpEntry *entry, guint number, int side)
+{
+  GtkWidget *button = gtk_button_new ();
+  g_autofree char *name = g_strdup_printf (_ ("Use %s as %s"), entry->title, side == 0 ? "A" : "B");
+
+  gtk_button_set_child (GTK_BUTTON (button), gtk_label_new (side == 0 ? "A" : "B"));
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", number);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (button),
+                                  side == 0 ? "view.side-a" : "view.side-b");
+  gtk_widget_set_tooltip_text (button, name);
+  ulp_set_accessible_name (button, name);
+  return button;
+}
+
+static GtkWidget *
+new_flags (const UlpEntry *entry)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  GtkWidget *expander = gtk_expander_new (_ ("Flags"));
+
+  for (guint i = 0; i < entry->members->len; i++)
+    {
+      const UlpResult *result = entry->members->pdata[i];
+
+      g_string_append_printf (text, "%s%s: %s", i > 0 ? "\n" : "", result->name,
+                              *result->flags != '\0' ? result->flags : _ ("no flags"));
+    }
+  gtk_expander_set_child (GTK_EXPANDER (expander), ulp_label_new (text->str, ""));
+  gtk_label_set_selectable (GTK_LABEL (gtk_expander_get_child (GTK_EXPANDER (expander))), TRUE);
+  gtk_widget_add_css_class (expander, "caption");
+  return expander;
+}
+
+static Card
+add_card (UlpAnswers *self, guint number)
+{
+  const UlpEntry *entry = &self->overview->entries[number];
+  g_autofree char *members = ulp_entry_dup_members (entry, ", ");
+  GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 2));
+  GtkBox *top = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
+  Card card = { GTK_WIDGET (box),
+                { new_side_button (entry, number, 0), new_side_button (entry, number, 1) },
+                GTK_LABEL (ulp_label_new ("", "caption dim-label")),
+                GTK_LABEL (ulp_label_new ("", "caption success")) };
+
+  gtk_widget_set_hexpand (GTK_WIDGET (card.praise), TRUE);
+  gtk_box_append (top, g_object_new (GTK_TYPE_LABEL, "label", entry->title, "css-classes",
+                                     (const char *[]){ "heading", NULL }, NULL));
+  gtk_box_append (top, GTK_WIDGET (card.praise));
+  gtk_box_append (top, card.buttons[0]);
+  gtk_box_append (top, card.buttons[1]);
+  gtk_box_append (box, GTK_WIDGET (top));
+  if (number < self->overview->answers)
+    gtk_box_append (box, ulp_label_new (members, "members"));
+  gtk_box_append (box, GTK_WIDGET (card.error));
+  if (entry->members->len > 0)
+    gtk_box_append (box, new_flags (entry));
+  gtk_box_append (self->list, card.box);
+  return card;
+}
+
+static void
+show_log_cb (GtkButton *button, const UlpResult *result)
+{
+  g_autofree char *text = g_strdup_printf ("%s\n%s\n\n%s\n\n%s", result->compiler, result->flags,
+                                           result->message, result->log);
+
+  ulp_show_log (button, result->name, text);
+}
+
+static void
+add_notes (UlpAnswers *self, const UlpStudy *study)
+{
+  g_auto (GStrv) notes = ulp_study_dup_notes (study);
+
+  for (GStrv note = notes; *note != NULL; note++)
+    gtk_box_append (self->list, ulp_label_new (*note, "caption dim-label"));
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      UlpResult *result = ulp_study_get_result (study, i);
+
+      if (result->status != ULP_STATUS_FAILED && *result->log == '\0')
+        continue;
+
+      g_autofree char *name = g_strdup_printf (_ ("Log of %s"), result->name);
+      GtkWidget *button = gtk_button_new ();
+      gtk_button_set_child (
+          GTK_BUTTON (button),
+          ulp_label_new (name, result->status == ULP_STATUS_FAILED ? "error" : ""));
+      ulp_set_accessible_name (button, name);
+      g_signal_connect (button, "clicked", G_CALLBACK (show_log_cb), result);
+      gtk_box_append (self->list, button);
+    }
+}
+
+static void
+build (UlpAnswers *self, UlpOverview *overview)
+{
+  g_autofree char *heading = ulp_overview_dup_heading (overview);
+
+  ulp_remove_children (self->list);
+  ulp_overview_unref (self->overview);
+  self->overview = ulp_overview_ref (overview);
+  self->cards = g_renew (Card, self->cards, overview->count);
+  gtk_label_set_text (self->heading, heading);
+  gtk_widget_set_visible (self->matrix_box, overview->count > 1);
+  for (guint i = 0; i < overview->count; i++)
+    self->cards[i] = add_card (self, i);
+  if (overview->study != NULL)
+    add_notes (self, overview->study);
+}
+
+static char *
+describe_error (const UlpOverview *overview, guint entry)
+{
+  if (!ulp_overview_has_exact (overview))
+    return NULL;
+  if (entry == overview->answers)
+    {
+      uint64_t undecided = overview->study->exact->undecided;
+
+      return undecided == 0 ? g_strdup (_ ("Real arithmetic, rounded once; all decided"))
+                            : g_strdup_printf (_ ("Real arithmetic, rounded once; %s undecided"),
+                                               ulp_text_count (undecided).text);
+    }
+
+  const UlpStats *stats = ulp_overview_peek (overview, entry, overview->answers);
+  if (stats == NULL || stats->related[ULP_UNDECIDED] == stats->elements)
+    return NULL;
+  return g_strdup_printf (
+      ulp_stats_count_mismatches (stats) > 0
+          ? _ ("NaN or ∞ against exact; else at most %s ULP from it, %s on average")
+          : _ ("At most %s ULP from exact, %s on average"),
+      ulp_stats_format_max (stats).text, ulp_text_real (stats->mean_ulp).text);
+}
+
+static void
+update (UlpAnswers *self)
+{
+  const UlpComparisonState *state = ulp_comparison_get_state (self->comparison);
+  guint closest = 0;
+
+  if (self->overview != state->overview)
+    build (self, state->overview);
+
+  gboolean has_closest = ulp_overview_get_closest (self->overview, &closest);
+  for (guint i = 0; i < self->overview->count; i++)
+    {
+      const Card *card = &self->cards[i];
+      g_autofree char *error = describe_error (self->overview, i);
+
+      gtk_label_set_text (card->error, error != NULL ? error : "");
+      gtk_widget_set_visible (GTK_WIDGET (card->error), error != NULL);
+      gtk_label_set_text (card->praise, has_closest && i == closest ? _ ("closest") : "");
+      gtk_widget_set_css_classes (
+          card->box, (const char *[]){ "card", "entry",
+                                       i == state->a || i == state->b ? "chosen" : NULL, NULL });
+      for (int side = 0; side < 2; side++)
+        gtk_widget_set_css_classes (
+            card->buttons[side],
+            (const char *[]){ "side",
+                              i == (side == 0 ? state->a : state->b) ? "suggested-action" : "flat",
+                              NULL });
+    }
+}
+
+void
+ulp_answers_bind (UlpAnswers *self, UlpComparison *comparison)
+{
+  self->comparison = g_object_ref (comparison);
+  ulp_comparison_watch (comparison, "reset", update, self);
+  ulp_comparison_watch (comparison, "advanced", update, self);
+  ulp_matrix_bind (self->matrix, comparison);
+}
+
+static void
+ulp_answers_dispose (GObject *object)
+{
+  UlpAnswers *self = ULP_ANSWERS (object);
+
+  g_clear_object (&self->comparison);
+  g_clear_pointer (&self->overview, ulp_overview_unref);
+  g_clear_pointer (&self->cards, g_free);
+  G_OBJECT_CLASS (ulp_answers_parent_class)->dispose (object);
+}
+
+static void
+ulp_answers_class_init (UlpAnswersClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = ulp_answers_dispose;
+  g_type_ensure (ULP_TYPE_MATRIX);
+  gtk_widget_class_set_template_from_resource (widget_class, ULP_UI ("answers"));
+  gtk_widget_class_bind_template_child (widget_class, UlpAnswers, heading);
+  gtk_widget_class_bind_template_child (widget_class, UlpAnswers, list);
+  gtk_widget_class_bind_template_child (widget_class, UlpAnswers, matrix_box);
+  gtk_widget_class_bind_template_child (widget_class, UlpAnswers, matrix);
+}
+
+static void
+ulp_answers_init (UlpAnswers *self)
+{
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

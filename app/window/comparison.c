@@ -1,0 +1,342 @@
+#include "app/window/comparison.h"
+
+#include "app/window/job.h"
+
+/* A byte for each element. Beyond this, pictures are read from the arrays each time. */
+enum
+{
+  LARGEST_VOLUME = 200 * 1000 * 1000
+};
+
+struct _UlpComparison
+{
+  GObject parent_instance;
+  UlpComparisonState state;
+  UlpScale scale;
+  UlpJob job;
+
+  /* Until the user chooses, the pair and the element follow what turns out to be worst. */
+  gboolean pair_is_chosen, element_is_chosen;
+  gboolean has_failed;
+};
+
+G_DEFINE_FINAL_TYPE (UlpComparison, ulp_comparison, G_TYPE_OBJECT)
+
+enum
+{
+  RESET,
+  ADVANCED,
+  MOVED,
+  FAILED,
+  N_SIGNALS
+};
+
+static guint signals[N_SIGNALS];
+
+typedef enum
+{
+  STEP_SCALE,
+  STEP_STATS,
+  STEP_VOLUME,
+  STEP_MATRIX,
+  STEP_NONE
+} StepKind;
+
+typedef struct
+{
+  StepKind kind;
+  UlpOverview *overview;
+  guint a, b;
+  UlpView view;
+  UlpPair *pair;
+  UlpScale scale;
+  UlpMap *volume;
+} Step;
+
+static void
+free_step (gpointer data)
+{
+  Step *step = data;
+
+  ulp_overview_unref (step->overview);
+  ulp_pair_unref (step->pair);
+  ulp_map_unref (step->volume);
+  g_free (step);
+}
+
+static gboolean
+take_step (gpointer data, const UlpProgress *progress, GError **error)
+{
+  Step *step = data;
+  UlpRegion whole = ulp_region_whole (&step->view.shape);
+
+  switch (step->kind)
+    {
+    case STEP_SCALE:
+      if (step->pair == NULL)
+        step->pair = ulp_pair_new (step->overview->entries[step->a].side,
+                                   step->overview->entries[step->b].side, error);
+      return step->pair != NULL
+             && ulp_scale_init (&step->scale, step->scale.measure, step->pair, progress, error);
+    case STEP_VOLUME:
+      step->volume = ulp_map_scan (step->pair, &step->scale, step->view.index, &whole, FALSE,
+                                   progress, error);
+      return step->volume != NULL;
+    default:
+      return ulp_overview_measure (step->overview, step->a, step->b, progress, error) != NULL;
+    }
+}
+
+static void advance (UlpComparison *self);
+static void change_pair (UlpComparison *self, guint a, guint b);
+
+static void
+move_view (UlpComparison *self, const UlpView *view)
+{
+  gboolean same_volume = ulp_view_same_volume (view, &self->state.view);
+
+  self->state.view = *view;
+  if (!same_volume)
+    {
+      g_clear_pointer (&self->state.volume, ulp_map_unref);
+      g_signal_emit (self, signals[RESET], 0);
+      advance (self);
+    }
+  g_signal_emit (self, signals[MOVED], 0);
+}
+
+static void
+take_stats (UlpComparison *self)
+{
+  UlpComparisonState *state = &self->state;
+  UlpView view = state->view;
+
+  state->stats = ulp_overview_peek (state->overview, state->a, state->b);
+  if (state->stats != NULL && ulp_stats_get_worst (state->stats) != NULL
+      && !self->element_is_chosen)
+    {
+      ulp_view_set_position (&view, ulp_stats_get_worst (state->stats)->position);
+      move_view (self, &view);
+    }
+}
+
+static gboolean
+find_unmeasured (const UlpOverview *overview, guint *a, guint *b)
+{
+  for (*a = 0; *a < overview->count; ++*a)
+    for (*b = *a + 1; *b < overview->count; ++*b)
+      if (ulp_overview_peek (overview, *a, *b) == NULL)
+        return TRUE;
+  return FALSE;
+}
+
+static void
+follow_widest_pair (UlpComparison *self)
+{
+  guint a, b;
+
+  if (self->pair_is_chosen || self->element_is_chosen
+      || find_unmeasured (self->state.overview, &a, &b))
+    return;
+  ulp_overview_get_widest_pair (self->state.overview, &a, &b);
+  if (a != self->state.a || b != self->state.b)
+    change_pair (self, a, b);
+}
+
+static void
+finish_step (gpointer owner, gpointer data, const GError *error)
+{
+  UlpComparison *self = owner;
+  UlpComparisonState *state = &self->state;
+  Step *step = data;
+
+  if (error != NULL)
+    {
+      ulp_comparison_fail (self, error);
+      return;
+    }
+  if (step->kind == STEP_SCALE)
+    {
+      ulp_pair_unref (state->pair);
+      state->pair = g_steal_pointer (&step->pair);
+      self->scale = step->scale;
+      state->scale = &self->scale;
+    }
+  else if (step->kind == STEP_STATS)
+    take_stats (self);
+  else if (step->kind == STEP_VOLUME)
+    state->volume = g_steal_pointer (&step->volume);
+  else
+    follow_widest_pair (self);
+  advance (self);
+  g_signal_emit (self, signals[ADVANCED], 0);
+}
+
+static StepKind
+choose_step (const UlpComparisonState *state, guint *a, guint *b)
+{
+  UlpRegion whole = ulp_region_whole (&state->view.shape);
+  uint64_t volume = whole.length[ULP_Z] * whole.length[ULP_Y] * whole.length[ULP_X];
+
+  *a = state->a;
+  *b = state->b;
+  if (state->overview->count == 0)
+    return STEP_NONE;
+  if (state->scale == NULL)
+    return STEP_SCALE;
+  if (state->stats == NULL)
+    return STEP_STATS;
+  if (state->volume == NULL && volume <= LARGEST_VOLUME && volume > whole.length[ULP_X])
+    return STEP_VOLUME;
+  return find_unmeasured (state->overview, a, b) ? STEP_MATRIX : STEP_NONE;
+}
+
+static void
+advance (UlpComparison *self)
+{
+  static const UlpJobKind kind = { take_step, finish_step, NULL, free_step };
+  const UlpComparisonState *state = &self->state;
+  Step step = { .view = state->view, .scale = self->scale };
+
+  step.kind = choose_step (state, &step.a, &step.b);
+  ulp_job_cancel (&self->job);
+  if (step.kind == STEP_NONE)
+    return;
+  step.overview = ulp_overview_ref (state->overview);
+  step.pair = state->pair != NULL ? ulp_pair_ref (state->pair) : NULL;
+  step.scale.measure = state->measure;
+  ulp_job_start (&self->job, &kind, self, g_memdup2 (&step, sizeof step));
+}
+
+static void
+start_over (UlpComparison *self)
+{
+  self->state.scale = NULL;
+  self->has_failed = FALSE;
+  g_clear_pointer (&self->state.volume, ulp_map_unref);
+  g_signal_emit (self, signals[RESET], 0);
+  advance (self);
+}
+
+static void
+change_pair (UlpComparison *self, guint a, guint b)
+{
+  self->state.a = a;
+  self->state.b = b;
+  self->state.scale = NULL;
+  g_clear_pointer (&self->state.pair, ulp_pair_unref);
+  take_stats (self);
+  start_over (self);
+}
+
+const UlpComparisonState *
+ulp_comparison_get_state (UlpComparison *self)
+{
+  return &self->state;
+}
+
+void
+ulp_comparison_set_overview (UlpComparison *self, UlpOverview *overview)
+{
+  g_autoptr (UlpOverview) old = self->state.overview;
+  gboolean is_lone_array = overview->study == NULL && overview->count == 1;
+  guint a, b;
+
+  self->state.overview = ulp_overview_ref (overview);
+  self->state.measure = is_lone_array ? ULP_MEASURE_VALUE_A : ULP_MEASURE_ULP;
+  self->pair_is_chosen = self->element_is_chosen = FALSE;
+  ulp_view_init (&self->state.view, overview->count > 0 ? &overview->entries[0].side->values->shape
+                                                        : &(UlpShape){ .rank = 1 });
+  ulp_overview_get_widest_pair (overview, &a, &b);
+  change_pair (self, a, b);
+  g_signal_emit (self, signals[MOVED], 0);
+}
+
+void
+ulp_comparison_set_pair (UlpComparison *self, guint a, guint b)
+{
+  if (a >= self->state.overview->count || b >= self->state.overview->count)
+    return;
+  self->pair_is_chosen = TRUE;
+  change_pair (self, a, b);
+}
+
+void
+ulp_comparison_set_measure (UlpComparison *self, UlpMeasure measure)
+{
+  if (measure != self->state.measure)
+    {
+      self->state.measure = measure;
+      start_over (self);
+    }
+}
+
+void
+ulp_comparison_set_view (UlpComparison *self, const UlpView *view)
+{
+  self->element_is_chosen
+      |= ulp_view_get_position (view) != ulp_view_get_position (&self->state.view);
+  move_view (self, view);
+}
+
+void
+ulp_comparison_choose (UlpComparison *self, uint64_t position)
+{
+  UlpView view = self->state.view;
+
+  ulp_view_set_position (&view, position);
+  ulp_comparison_set_view (self, &view);
+}
+
+int
+ulp_comparison_find_rank (UlpComparison *self)
+{
+  const UlpStats *stats = self->state.stats;
+  uint64_t position = ulp_view_get_position (&self->state.view);
+
+  for (guint i = 0; stats != NULL && i < stats->worst->len; i++)
+    if (g_array_index (stats->worst, UlpElement, i).position == position)
+      return (int) i;
+  return -1;
+}
+
+void
+ulp_comparison_fail (UlpComparison *self, const GError *error)
+{
+  if (!self->has_failed)
+    {
+      self->has_failed = TRUE;
+      g_signal_emit (self, signals[FAILED], 0, error);
+    }
+}
+
+static void
+ulp_comparison_dispose (GObject *object)
+{
+  UlpComparison *self = ULP_COMPARISON (object);
+
+  ulp_job_cancel (&self->job);
+  self->state.stats = NULL;
+  g_clear_pointer (&self->state.overview, ulp_overview_unref);
+  g_clear_pointer (&self->state.pair, ulp_pair_unref);
+  g_clear_pointer (&self->state.volume, ulp_map_unref);
+  G_OBJECT_CLASS (ulp_comparison_parent_class)->dispose (object);
+}
+
+static void
+ulp_comparison_class_init (UlpComparisonClass *klass)
+{
+  static const char *const names[N_SIGNALS] = { "reset", "advanced", "moved", "failed" };
+
+  G_OBJECT_CLASS (klass)->dispose = ulp_comparison_dispose;
+  for (int i = 0; i < N_SIGNALS; i++)
+    signals[i] = g_signal_new (names[i], ULP_TYPE_COMPARISON, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                               NULL, G_TYPE_NONE, i == FAILED ? 1 : 0, G_TYPE_ERROR);
+}
+
+static void
+ulp_comparison_init (UlpComparison *self)
+{
+  self->state.overview = ulp_overview_new_for_sides (NULL, 0);
+  ulp_view_init (&self->state.view, &(UlpShape){ .rank = 1 });
+}

@@ -1,0 +1,48 @@
+/* What the study page shows: a pair of an overview's entries, a measure, and a view. It computes
+ * what these need in the background, the most urgent first.
+ *
+ * Signals:
+ *   reset     the overview, the pair or the measure changed, so pictures are void
+ *   advanced  the scale, some statistics or the volume came in
+ *   moved     the view changed
+ *   failed    (GError) the arrays could not be read */
+#pragma once
+
+#include "plots/view.h"
+#include "run/overview.h"
+
+#define ULP_TYPE_COMPARISON (ulp_comparison_get_type ())
+G_DECLARE_FINAL_TYPE (UlpComparison, ulp_comparison, ULP, COMPARISON, GObject)
+
+/* Each pointer is NULL until it is there. */
+typedef struct
+{
+  UlpOverview *overview;
+  guint a, b; /* entries */
+  UlpMeasure measure;
+  UlpView view;
+
+  UlpPair *pair;
+  const UlpScale *scale;
+  UlpStats *stats;
+  UlpMap *volume; /* stays NULL for a volume too large to keep */
+} UlpComparisonState;
+
+const UlpComparisonState *ulp_comparison_get_state (UlpComparison *self);
+
+/* Opens on the answers that differ most, at their worst element. */
+void ulp_comparison_set_overview (UlpComparison *self, UlpOverview *overview);
+void ulp_comparison_set_pair (UlpComparison *self, guint a, guint b);
+void ulp_comparison_set_measure (UlpComparison *self, UlpMeasure measure);
+void ulp_comparison_set_view (UlpComparison *self, const UlpView *view);
+void ulp_comparison_choose (UlpComparison *self, uint64_t position);
+
+/* The chosen element's place among the worst, or -1. */
+int ulp_comparison_find_rank (UlpComparison *self);
+
+/* Tells of an error that a widget met while reading. Only the first is passed on. */
+void ulp_comparison_fail (UlpComparison *self, const GError *error);
+
+/* Connects a handler that gets @object first, and goes when that does. */
+#define ulp_comparison_watch(self, signal, handler, object)                                        \
+  g_signal_connect_object (self, signal, G_CALLBACK (handler), object, G_CONNECT_SWAPPED)

@@ -1,0 +1,19 @@
+/* What a window has open, and the slow work of getting it: reading files, or running a case. */
+#pragma once
+
+#include "run/overview.h"
+#include "run/run.h"
+
+/* Filled in by the caller, with one of: paths to open; a case to run; a study to run again. */
+typedef struct
+{
+  GStrv paths;
+  UlpCase *spec;
+  UlpRunOptions options;
+  UlpStudy *study;
+
+  UlpOverview *overview; /* the outcome; NULL if the path was a case, which is then in `spec` */
+} UlpDocumentRequest;
+
+gboolean ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **error);
+void ulp_document_request_free (gpointer request);

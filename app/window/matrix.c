@@ -1,0 +1,138 @@
+#include "app/window/matrix.h"
+
+#include "app/window/widgets.h"
+#include "plots/axis.h"
+#include "ulp/sentence.h"
+
+#include <math.h>
+
+struct _UlpMatrix
+{
+  GtkWidget parent_instance;
+  UlpComparison *comparison;
+  GtkGrid *grid;
+  guint count; /* of the rows that it has */
+};
+
+G_DEFINE_FINAL_TYPE (UlpMatrix, ulp_matrix, GTK_TYPE_WIDGET)
+
+UlpText
+ulp_entry_get_short_name (const UlpOverview *overview, guint entry)
+{
+  /* Translators: the initial of "Exact". */
+  return entry < overview->answers ? ulp_text_count (entry + 1)
+                                   : ulp_text_printf ("%s", C_ ("initial", "E"));
+}
+
+static void
+build (UlpMatrix *self, guint count)
+{
+  self->count = count;
+  ulp_remove_children (self->grid);
+  for (int row = 0; row <= (int) count; row++)
+    for (int column = row == 0; column <= (int) count; column++)
+      {
+        GtkWidget *cell = row > 0 && column > 0 ? gtk_button_new () : gtk_label_new (NULL);
+
+        if (GTK_IS_BUTTON (cell))
+          {
+            gtk_actionable_set_action_target (GTK_ACTIONABLE (cell), "(uu)", row - 1, column - 1);
+            gtk_actionable_set_action_name (GTK_ACTIONABLE (cell), "view.pair");
+            gtk_widget_set_hexpand (cell, TRUE);
+          }
+        gtk_grid_attach (self->grid, cell, column, row, 1, 1);
+      }
+}
+
+static UlpText
+abbreviate (const UlpStats *stats)
+{
+  if (ulp_stats_count_mismatches (stats) > 0)
+    return ulp_text_printf ("%s", stats->related[ULP_NAN_MISMATCH] > 0 ? "NaN" : "∞");
+  if (stats->max_ulp >= 1000)
+    return ulp_text_printf ("1e%.0f", floor (log10 (stats->max_ulp)));
+  if (stats->related[ULP_UNDECIDED] == stats->elements && stats->elements > 0)
+    return ulp_text_printf ("?");
+  return ulp_text_printf (stats->pair->truth != NULL && stats->max_ulp < 9.9 ? "%.1f" : "%.0f",
+                          ceil (stats->max_ulp * 10) / 10);
+}
+
+static void
+update_cell (UlpMatrix *self, const UlpComparisonState *state, guint a, guint b)
+{
+  const UlpOverview *overview = state->overview;
+  GtkWidget *cell = gtk_grid_get_child_at (self->grid, (int) b + 1, (int) a + 1);
+  const UlpStats *stats = a != b ? ulp_overview_peek (overview, MIN (a, b), MAX (a, b)) : NULL;
+  const UlpElement *worst = stats != NULL ? ulp_stats_get_worst (stats) : NULL;
+  UlpText bin
+      = ulp_text_printf ("bin-%d", worst != NULL ? ulp_bin_of (&worst->distance) : ULP_BIN_SAME);
+  g_autofree char *name = g_strdup_printf (_ ("%s against %s"), overview->entries[a].title,
+                                           overview->entries[b].title);
+  g_autofree char *headline = stats != NULL ? ulp_stats_dup_headline (stats) : NULL;
+  g_autofree char *tooltip = g_strjoin ("\n", name, headline, NULL);
+
+  gtk_button_set_label (GTK_BUTTON (cell), a == b          ? "="
+                                           : stats != NULL ? abbreviate (stats).text
+                                                           : "…");
+  gtk_widget_set_css_classes (
+      cell, (const char *[]){ bin.text, a == state->a && b == state->b ? "chosen" : NULL, NULL });
+  gtk_widget_set_tooltip_text (cell, tooltip);
+  gtk_accessible_reset_relation (GTK_ACCESSIBLE (cell), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (cell), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, tooltip, -1);
+}
+
+static void
+update (UlpMatrix *self)
+{
+  const UlpComparisonState *state = ulp_comparison_get_state (self->comparison);
+
+  if (self->count != state->overview->count)
+    build (self, state->overview->count);
+  for (guint a = 0; a < self->count; a++)
+    {
+      UlpText name = ulp_entry_get_short_name (state->overview, a);
+
+      gtk_label_set_text (GTK_LABEL (gtk_grid_get_child_at (self->grid, 0, (int) a + 1)),
+                          name.text);
+      gtk_label_set_text (GTK_LABEL (gtk_grid_get_child_at (self->grid, (int) a + 1, 0)),
+                          name.text);
+      for (guint b = 0; b < self->count; b++)
+        update_cell (self, state, a, b);
+    }
+}
+
+void
+ulp_matrix_bind (UlpMatrix *self, UlpComparison *comparison)
+{
+  self->comparison = g_object_ref (comparison);
+  ulp_comparison_watch (comparison, "reset", update, self);
+  ulp_comparison_watch (comparison, "advanced", update, self);
+}
+
+static void
+ulp_matrix_dispose (GObject *object)
+{
+  UlpMatrix *self = ULP_MATRIX (object);
+
+  g_clear_object (&self->comparison);
+  if (self->grid != NULL)
+    gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->grid)));
+  G_OBJECT_CLASS (ulp_matrix_parent_class)->dispose (object);
+}
+
+static void
+ulp_matrix_class_init (UlpMatrixClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = ulp_matrix_dispose;
+  gtk_widget_class_set_layout_manager_type (GTK_WIDGET_CLASS (klass), GTK_TYPE_BIN_LAYOUT);
+  gtk_widget_class_set_css_name (GTK_WIDGET_CLASS (klass), "matrix");
+}
+
+static void
+ulp_matrix_init (UlpMatrix *self)
+{
+  self->grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 2, "column-spacing", 2,
+                             "column-homogeneous", TRUE, NULL);
+  gtk_widget_set_parent (GTK_WIDGET (self->grid), GTK_WIDGET (self));
+}

@@ -1,0 +1,14 @@
+/* Every entry against every other, as a grid of buttons. One makes its row A and its column B. */
+#pragma once
+
+#include "app/window/comparison.h"
+
+#include <gtk/gtk.h>
+
+#define ULP_TYPE_MATRIX (ulp_matrix_get_type ())
+G_DECLARE_FINAL_TYPE (UlpMatrix, ulp_matrix, ULP, MATRIX, GtkWidget)
+
+void ulp_matrix_bind (UlpMatrix *self, UlpComparison *comparison);
+
+/* "2" for an answer, "E" for the exact values. */
+UlpText ulp_entry_get_short_name (const UlpOverview *overview, guint entry);

@@ -1,0 +1,310 @@
+#include "app/window/study-page.h"
+
+#include "app/window/answers.h"
+#include "app/window/heatmap-input.h"
+#include "app/window/inspector.h"
+#include "app/window/view-bar.h"
+#include "app/window/widgets.h"
+#include "ulp/sentence.h"
+
+struct _UlpStudyPage
+{
+  AdwBin parent_instance;
+  UlpAnswers *answers;
+  GtkLabel *headline, *pair, *remarks, *readout;
+  GtkSpinner *spinner;
+  GtkWidget *instrument;
+  UlpViewBar *bar;
+  UlpHeatmapView *heatmap;
+  UlpChartsView *charts;
+  UlpInspector *inspector;
+
+  UlpComparison *comparison;
+  GSimpleActionGroup *actions;
+};
+
+G_DEFINE_FINAL_TYPE (UlpStudyPage, ulp_study_page, ADW_TYPE_BIN)
+
+static const UlpComparisonState *
+get_state (gpointer self)
+{
+  return ulp_comparison_get_state (ULP_STUDY_PAGE (self)->comparison);
+}
+
+static char *
+dup_headline (const UlpComparisonState *state)
+{
+  const UlpOverview *overview = state->overview;
+
+  if (overview->count == 0)
+    return g_strdup (_ ("No result was made. The logs say why."));
+  if (overview->count == 1 && overview->entries[0].members->len <= 1)
+    return g_strdup (overview->study != NULL
+                         ? _ ("There is one result, and nothing to compare it with.")
+                         : _ ("This is one array. Open a second to compare them."));
+  return state->stats != NULL ? ulp_stats_dup_headline (state->stats) : g_strdup (_ ("Comparing…"));
+}
+
+static char *
+dup_remarks (const UlpComparisonState *state)
+{
+  g_autofree char *remarks
+      = state->stats != NULL ? ulp_stats_dup_remarks (state->stats) : g_strdup ("");
+  g_autofree char *verdict = ulp_overview_dup_verdict (state->overview);
+
+  return g_strstrip (g_strjoin (" ", remarks, verdict, NULL));
+}
+
+static char *
+dup_pair (const UlpComparisonState *state)
+{
+  if (state->overview->count == 0)
+    return g_strdup ("");
+
+  g_autofree char *a = ulp_side_dup_label (state->overview->entries[state->a].side);
+  g_autofree char *b = ulp_side_dup_label (state->overview->entries[state->b].side);
+  return g_strdup_printf (_ ("A is %s, and B is %s."), a, b);
+}
+
+static void
+take_text (GtkLabel *label, char *text)
+{
+  gtk_label_set_text (label, text);
+  gtk_widget_set_visible (GTK_WIDGET (label), *text != '\0');
+  g_free (text);
+}
+
+static void
+update_verdict (UlpStudyPage *self)
+{
+  const UlpComparisonState *state = get_state (self);
+  gboolean is_busy = state->overview->count > 0 && (state->stats == NULL || state->scale == NULL);
+
+  take_text (self->headline, dup_headline (state));
+  take_text (self->pair, dup_pair (state));
+  take_text (self->remarks, dup_remarks (state));
+  gtk_spinner_set_spinning (self->spinner, is_busy);
+  gtk_widget_set_visible (self->instrument, state->overview->count > 0);
+}
+
+static void
+moved_cb (UlpStudyPage *self)
+{
+  const UlpView *view = &get_state (self)->view;
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (int axis = MAX (0, 3 - view->shape.rank); axis < 3; axis++)
+    ulp_list_append (
+        text, ulp_text_printf (
+                  _ ("%s from %.0f to %.0f"),
+                  ulp_shape_axis_name (&view->shape, ulp_view_get_array_axis (view, axis)).text,
+                  view->ranges[axis].first, view->ranges[axis].first + view->ranges[axis].span - 1)
+                  .text);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->heatmap),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, text->str, -1);
+  g_simple_action_set_state (
+      G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self->actions), "project")),
+      g_variant_new_boolean (view->projected));
+}
+
+static void
+failed_cb (UlpStudyPage *self, const GError *error)
+{
+  gtk_spinner_set_spinning (self->spinner, FALSE);
+  if (get_state (self)->stats == NULL)
+    gtk_label_set_text (self->headline, _ ("These arrays cannot be compared."));
+  ulp_show_error (self, _ ("Cannot Compare"), error);
+}
+
+static void
+pair_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  guint a, b;
+
+  g_variant_get (parameter, "(uu)", &a, &b);
+  ulp_comparison_set_pair (ULP_STUDY_PAGE (self)->comparison, a, b);
+}
+
+/* Choosing the other side's entry swaps the two. */
+static void
+side_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  guint entry = g_variant_get_uint32 (parameter), a = get_state (self)->a, b = get_state (self)->b;
+
+  if (g_str_equal (g_action_get_name (G_ACTION (action)), "side-a"))
+    ulp_comparison_set_pair (ULP_STUDY_PAGE (self)->comparison, entry, entry == b ? a : b);
+  else
+    ulp_comparison_set_pair (ULP_STUDY_PAGE (self)->comparison, entry == a ? b : a, entry);
+}
+
+static void
+swap_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_comparison_set_pair (ULP_STUDY_PAGE (self)->comparison, get_state (self)->b,
+                           get_state (self)->a);
+}
+
+static void
+measure_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_comparison_set_measure (
+      ULP_STUDY_PAGE (self)->comparison,
+      (UlpMeasure) CLAMP (g_variant_get_int32 (parameter), 0, ULP_N_MEASURES - 1));
+}
+
+static void
+output_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  UlpStudy *study = get_state (self)->overview->study;
+  guint output = g_variant_get_uint32 (parameter);
+
+  if (study != NULL && output < study->launch->outputs->len)
+    {
+      g_autoptr (UlpOverview) overview = ulp_overview_new (study, output);
+
+      ulp_comparison_set_overview (ULP_STUDY_PAGE (self)->comparison, overview);
+    }
+}
+
+static void
+project_changed (GSimpleAction *action, GVariant *state, gpointer self)
+{
+  UlpView view = get_state (self)->view;
+
+  view.projected = g_variant_get_boolean (state);
+  ulp_comparison_set_view (ULP_STUDY_PAGE (self)->comparison, &view);
+}
+
+static void
+zoom_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  const char *name = g_action_get_name (G_ACTION (action));
+
+  ulp_zoom_about_chosen (ULP_STUDY_PAGE (self)->comparison,
+                         g_str_equal (name, "zoom-in")    ? ULP_ZOOM_STEP
+                         : g_str_equal (name, "zoom-out") ? 1 / ULP_ZOOM_STEP
+                                                          : 0);
+}
+
+/* From an element that is not among the worst, either way leads to the worst of all. */
+static void
+worst_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  UlpStudyPage *self = data;
+  const UlpStats *stats = get_state (self)->stats;
+  int rank = ulp_comparison_find_rank (self->comparison),
+      count = stats != NULL ? (int) stats->worst->len : 0;
+  int step = g_str_equal (g_action_get_name (G_ACTION (action)), "next-worst") ? 1 : count - 1;
+
+  if (count > 0)
+    ulp_comparison_choose (
+        self->comparison,
+        g_array_index (stats->worst, UlpElement, rank < 0 ? 0 : (rank + step) % count).position);
+}
+
+static void
+copy_element_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_inspector_copy (ULP_STUDY_PAGE (self)->inspector);
+}
+
+static void
+copy_summary_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  UlpStudyPage *self = data;
+  g_autofree char *text
+      = g_strjoin (" ", gtk_label_get_text (self->pair), gtk_label_get_text (self->headline),
+                   gtk_label_get_text (self->remarks), NULL);
+
+  ulp_copy_text (self, g_strstrip (text));
+}
+
+static const GActionEntry actions[] = {
+  { "pair", pair_activated, "(uu)" },
+  { "side-a", side_activated, "u" },
+  { "side-b", side_activated, "u" },
+  { "swap", swap_activated },
+  { "measure", measure_activated, "i" },
+  { "output", output_activated, "u" },
+  { "project", NULL, NULL, "false", project_changed },
+  { "zoom-in", zoom_activated },
+  { "zoom-out", zoom_activated },
+  { "zoom-fit", zoom_activated },
+  { "next-worst", worst_activated },
+  { "previous-worst", worst_activated },
+  { "copy-element", copy_element_activated },
+  { "copy-summary", copy_summary_activated },
+};
+
+UlpComparison *
+ulp_study_page_get_comparison (UlpStudyPage *self)
+{
+  return self->comparison;
+}
+
+UlpHeatmapView *
+ulp_study_page_get_heatmap (UlpStudyPage *self)
+{
+  return self->heatmap;
+}
+
+GActionGroup *
+ulp_study_page_get_actions (UlpStudyPage *self)
+{
+  return G_ACTION_GROUP (self->actions);
+}
+
+static void
+ulp_study_page_dispose (GObject *object)
+{
+  UlpStudyPage *self = ULP_STUDY_PAGE (object);
+
+  G_OBJECT_CLASS (ulp_study_page_parent_class)->dispose (object);
+  g_clear_object (&self->comparison);
+  g_clear_object (&self->actions);
+}
+
+static void
+ulp_study_page_class_init (UlpStudyPageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = ulp_study_page_dispose;
+  g_type_ensure (ULP_TYPE_ANSWERS);
+  g_type_ensure (ULP_TYPE_VIEW_BAR);
+  g_type_ensure (ULP_TYPE_HEATMAP_VIEW);
+  g_type_ensure (ULP_TYPE_CHARTS_VIEW);
+  g_type_ensure (ULP_TYPE_INSPECTOR);
+  gtk_widget_class_set_template_from_resource (widget_class, ULP_UI ("study-page"));
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, answers);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, headline);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, pair);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, remarks);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, readout);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, spinner);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, instrument);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, bar);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, heatmap);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, charts);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, inspector);
+}
+
+static void
+ulp_study_page_init (UlpStudyPage *self)
+{
+  self->comparison = g_object_new (ULP_TYPE_COMPARISON, NULL);
+  self->actions = g_simple_action_group_new ();
+  g_action_map_add_action_entries (G_ACTION_MAP (self->actions), actions, G_N_ELEMENTS (actions),
+                                   self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+
+  ulp_comparison_watch (self->comparison, "reset", update_verdict, self);
+  ulp_comparison_watch (self->comparison, "advanced", update_verdict, self);
+  ulp_comparison_watch (self->comparison, "moved", moved_cb, self);
+  ulp_comparison_watch (self->comparison, "failed", failed_cb, self);
+  ulp_answers_bind (self->answers, self->comparison);
+  ulp_view_bar_bind (self->bar, self->comparison);
+  ulp_heatmap_view_bind (self->heatmap, self->comparison, self->readout);
+  ulp_charts_view_bind (self->charts, self->comparison);
+  ulp_inspector_bind (self->inspector, self->comparison, self->charts);
+}

@@ -1,0 +1,134 @@
+#include "app/window/widgets.h"
+
+const UlpTheme *
+ulp_get_theme (void)
+{
+  return adw_style_manager_get_dark (adw_style_manager_get_default ()) ? &ulp_dark_theme
+                                                                       : &ulp_light_theme;
+}
+
+void
+ulp_follow_theme (gpointer widget)
+{
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (gtk_widget_queue_draw), widget, G_CONNECT_SWAPPED);
+}
+
+static void
+load_bin_styles (GtkCssProvider *provider)
+{
+  g_autoptr (GString) css = g_string_new (NULL);
+
+  for (int bin = 0; bin < ULP_N_BINS; bin++)
+    {
+      UlpColor ground = ulp_theme_bin_color (ulp_get_theme (), bin);
+
+      g_string_append_printf (css, ".bin-%d { background: #%06x; color: #%06x; }\n", bin, ground,
+                              ulp_color_ink_on (ground));
+    }
+  gtk_css_provider_load_from_data (provider, css->str, -1);
+}
+
+void
+ulp_install_bin_styles (void)
+{
+  g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
+
+  load_bin_styles (provider);
+  gtk_style_context_add_provider_for_display (gdk_display_get_default (),
+                                              GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
+                           G_CALLBACK (load_bin_styles), provider, G_CONNECT_SWAPPED);
+}
+
+GtkWidget *
+ulp_label_new (const char *text, const char *classes)
+{
+  g_auto (GStrv) names = g_strsplit (classes, " ", -1);
+
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                       PANGO_WRAP_WORD_CHAR, "css-classes", names, NULL);
+}
+
+GtkWidget *
+ulp_row_new (const char *title, const char *subtitle)
+{
+  GtkWidget *row = adw_action_row_new ();
+
+  /* In this order: a title that is set while markup is on would be parsed. */
+  adw_preferences_row_set_use_markup (ADW_PREFERENCES_ROW (row), FALSE);
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (row), title);
+  adw_action_row_set_subtitle (ADW_ACTION_ROW (row), subtitle);
+  return row;
+}
+
+void
+ulp_set_accessible_name (gpointer widget, const char *name)
+{
+  gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+GtkWidget *
+ulp_icon_button_new (const char *icon, const char *name)
+{
+  GtkWidget *button = g_object_new (GTK_TYPE_BUTTON, "icon-name", icon, "tooltip-text", name,
+                                    "has-frame", FALSE, "valign", GTK_ALIGN_CENTER, NULL);
+
+  ulp_set_accessible_name (button, name);
+  return button;
+}
+
+void
+ulp_remove_children (gpointer container)
+{
+  for (GtkWidget *child; (child = gtk_widget_get_first_child (container)) != NULL;)
+    if (GTK_IS_LIST_BOX (container))
+      gtk_list_box_remove (container, child);
+    else if (GTK_IS_GRID (container))
+      gtk_grid_remove (container, child);
+    else
+      gtk_box_remove (container, child);
+}
+
+static GtkWindow *
+get_window (gpointer widget)
+{
+  return GTK_WINDOW (gtk_widget_get_root (widget));
+}
+
+void
+ulp_show_toast (gpointer widget, const char *text)
+{
+  gtk_widget_activate_action (widget, "win.toast", "s", text);
+}
+
+void
+ulp_show_error (gpointer widget, const char *heading, const GError *error)
+{
+  g_autofree char *body = g_utf8_make_valid (error->message, -1);
+  GtkWidget *dialog = adw_message_dialog_new (get_window (widget), heading, body);
+
+  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("Close"));
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+void
+ulp_show_log (gpointer widget, const char *title, const char *log)
+{
+  g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (ULP_UI ("log-window"));
+  GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "window"));
+
+  gtk_text_buffer_set_text (
+      gtk_text_view_get_buffer (GTK_TEXT_VIEW (gtk_builder_get_object (builder, "text"))), log, -1);
+  gtk_window_set_title (window, title);
+  gtk_window_set_transient_for (window, get_window (widget));
+  gtk_window_present (window);
+}
+
+void
+ulp_copy_text (gpointer widget, const char *text)
+{
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (widget), text);
+  ulp_show_toast (widget, _ ("Copied"));
+}

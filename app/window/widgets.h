@@ -1,0 +1,37 @@
+/* Small helpers that the window's widgets share. */
+#pragma once
+
+#include "core/resource.h"
+#include "plots/canvas.h"
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+
+#define ULP_UI(name) ULP_RESOURCE_ROOT "/" name ".ui"
+
+/* The plots' colours for the current style. */
+const UlpTheme *ulp_get_theme (void);
+
+/* Draws @widget again whenever the style changes between light and dark. */
+void ulp_follow_theme (gpointer widget);
+
+/* Keeps the style classes bin-0 to bin-8 in the colours of the plots. Call once. */
+void ulp_install_bin_styles (void);
+
+/* Plain text, at the left, wrapping. @classes are style classes with spaces between them. */
+GtkWidget *ulp_label_new (const char *text, const char *classes);
+
+/* A row that shows its texts as they are. */
+GtkWidget *ulp_row_new (const char *title, const char *subtitle);
+
+/* A flat button whose tooltip is also its accessible name. */
+GtkWidget *ulp_icon_button_new (const char *icon, const char *name);
+
+void ulp_set_accessible_name (gpointer widget, const char *name);
+void ulp_remove_children (gpointer box_grid_or_list);
+
+/* These act on the window that holds @widget. */
+void ulp_show_toast (gpointer widget, const char *text);
+void ulp_show_error (gpointer widget, const char *heading, const GError *error);
+void ulp_show_log (gpointer widget, const char *title, const char *log);
+void ulp_copy_text (gpointer widget, const char *text);

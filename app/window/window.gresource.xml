@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/ulpscope/Ulpscope">
+    <file>answers.ui</file>
+    <file>case-form.ui</file>
+    <file>inspector.ui</file>
+    <file>log-window.ui</file>
+    <file>start-page.ui</file>
+    <file>study-page.ui</file>
+    <file>view-bar.ui</file>
+    <file>window.ui</file>
+    <file>worst-list.ui</file>
+    <file>style.css</file>
+    <file alias="gtk/help-overlay.ui">shortcuts.ui</file>
+    <file alias="icons/scalable/apps/org.ulpscope.Ulpscope.svg">icons/org.ulpscope.Ulpscope.svg</file>
+  </gresource>
+</gresources>

@@ -1,0 +1,21 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist>
+  <schema id="org.ulpscope.Ulpscope" path="/org/ulpscope/Ulpscope/">
+    <key name="default-width" type="i">
+      <default>1280</default>
+      <summary>The window’s width</summary>
+    </key>
+    <key name="default-height" type="i">
+      <default>800</default>
+      <summary>The window’s height</summary>
+    </key>
+    <key name="maximized" type="b">
+      <default>false</default>
+      <summary>Whether the window is maximized</summary>
+    </key>
+    <key name="recent-studies" type="aay">
+      <default>[]</default>
+      <summary>The paths of the studies last opened or saved, the latest first</summary>
+    </key>
+  </schema>
+</schemalist>
