@@ -9,6 +9,7 @@ compute_sources = files(
   'array/array.c',
   'array/dtype.c',
   'array/h5-array.c',
+  'array/h5-heap.c',
   'array/h5-values.c',
   'array/h5.c',
   'array/npy.c',

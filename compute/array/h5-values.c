@@ -1,5 +1,6 @@
 #include "array/h5-values.h"
 
+#include "array/h5-heap.h"
 #include "core/error.h"
 
 enum
@@ -109,6 +110,8 @@ ulp_h5_get_texts (hid_t object, const char *name, GStrv *texts, GError **error)
   g_auto (UlpH5) type = H5Aget_type (attribute);
   if (H5Tis_variable_str (type) <= 0 || count < 0 || count > MAX_TEXTS)
     return wrong_kind (name, error);
+  if (!ulp_h5_check_heap (attribute, (size_t) count, error))
+    return FALSE;
 
   g_autofree char **found = g_new0 (char *, count + 1);
   if (count > 0 && H5Aread (attribute, type, found) < 0)
@@ -127,7 +130,7 @@ ulp_h5_get_text (hid_t object, const char *name, char **text, GError **error)
 
   if (!ulp_h5_get_texts (object, name, &texts, error))
     return FALSE;
-  if (g_strv_length (texts) != 1)
+  if (texts == NULL || g_strv_length (texts) != 1)
     return wrong_kind (name, error);
   g_free (*text);
   *text = g_steal_pointer (&texts[0]);
@@ -178,6 +181,8 @@ ulp_h5_read_text (hid_t parent, const char *name, GError **error)
       wrong_kind (name, error);
       return NULL;
     }
+  if (!ulp_h5_check_heap (dataset, 1, error))
+    return NULL;
   if (H5Dread (dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, &text) < 0)
     {
       ulp_h5_fail (error);
