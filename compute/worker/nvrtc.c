@@ -87,6 +87,25 @@ try_everywhere (const char *name)
     try_folder (getenv ("HOME"), "/.local/share/ulpscope/cuda/lib/", name);
 }
 
+/* NVRTC opens its built-ins by name alone, and a wheel's folder is on no search path. Once they are
+ * loaded, that name finds them. */
+static void
+load_builtins (void)
+{
+  int version = ulp_nvrtc_get_version ();
+  Dl_info origin;
+
+  if (dladdr (dlsym (library, "nvrtcVersion"), &origin) == 0)
+    return;
+
+  const char *slash = strrchr (origin.dli_fname, '/');
+  char *path = ulp_worker_printf ("%.*slibnvrtc-builtins.so.%d.%d",
+                                  slash != NULL ? (int) (slash + 1 - origin.dli_fname) : 0,
+                                  origin.dli_fname, version / 1000, version % 1000 / 10);
+  dlopen (path, RTLD_NOW | RTLD_LOCAL);
+  free (path);
+}
+
 bool
 ulp_nvrtc_open (int newest_major)
 {
@@ -111,7 +130,10 @@ ulp_nvrtc_open (int newest_major)
       try_everywhere (releases[i % ULP_COUNT (releases)].name);
   if (library == NULL)
     return ulp_worker_fail ("libnvrtc.so.13, .12, .11.2");
-  return ulp_worker_load_symbols (library, symbols, ULP_COUNT (symbols));
+  if (!ulp_worker_load_symbols (library, symbols, ULP_COUNT (symbols)))
+    return false;
+  load_builtins ();
+  return true;
 }
 
 int
