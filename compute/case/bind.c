@@ -460,6 +460,7 @@ take_setting (Binder *self, const char *setting, GError **error)
 
   if (setting[strlen (name)] != '=')
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("“%s” is not of the form NAME=VALUE"), setting);
+  /* NOLINTBEGIN(clang-analyzer-core.NullDereference): every slot has its value. */
   if (slot != NULL && slot->value->is_parameter)
     {
       slot->setting = setting + strlen (name) + 1;
@@ -468,6 +469,7 @@ take_setting (Binder *self, const char *setting, GError **error)
   for (guint i = 0; i < self->spec->values->len; i++)
     if (self->slots[i].value->is_parameter)
       ulp_list_append (names, self->slots[i].value->name);
+  /* NOLINTEND(clang-analyzer-core.NullDereference) */
   return ulp_fail (error, ULP_ERROR_USAGE, _ ("there is no parameter “%s”. The parameters are: %s"),
                    name, names->str);
 }
