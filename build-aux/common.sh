@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# What the scripts in this folder share.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034
+{
+  # The distribution's Python, which sees the distribution's modules.
+  python=/usr/bin/python3
+  cuda_folder=${XDG_DATA_HOME:-$HOME/.local/share}/ulpscope/cuda
+  cache_folder=${XDG_CACHE_HOME:-$HOME/.cache}/ulpscope
+  linter_folder=$cache_folder/linters
+}
+
+say() {
+  printf '%s\n' "$@" >&2
+}
+
+die() {
+  say "${0##*/}: $*"
+  exit 2
+}
+
+# Prints the comment that opens the running script.
+show_help() {
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$0"
+  exit 0
+}
+
+# build FOLDER [OPTION...]: configures the folder if it is new or has other options, and builds.
+build() {
+  local folder=$root/$1
+  shift
+  if [[ ! -f $folder/build.ninja ]]; then
+    meson setup "$folder" "$root" "$@" >&2
+  elif (($# > 0)); then
+    meson configure "$folder" "$@" >&2
+  fi
+  ninja -C "$folder" >&2
+}
+
+# The command line alone, in _build-cli. In CI, warnings are errors there too.
+build_without_gui() {
+  if [[ ${CI:-} == true ]]; then
+    build _build-cli -Dgui=false -Dwerror=true
+  else
+    build _build-cli -Dgui=false
+  fi
+}
