@@ -1,0 +1,35 @@
+# Each NAME is tests/test_NAME.py. The slowest come first, so that the cores finish together.
+python_tests = [
+  'bundle',
+  'cuda',
+  'cases',
+  'failures',
+  'compare',
+  'study',
+  'cli',
+  'arrays',
+  'gpu_studies',
+  'scripts',
+]
+
+subdir('cuda-double')
+
+# The distribution's Python has the modules that build-aux/setup installs; another on PATH may not.
+python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
+test_environment = {
+  'ULPSCOPE': ulpscope.full_path(),
+  'PYTHONPATH': meson.current_source_dir(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+}
+
+foreach name : python_tests
+  test(
+    name,
+    python,
+    args: ['-m', 'pytest', '-q', '-p', 'tap_output', files('test_@0@.py'.format(name))],
+    depends: [ulpscope, worker, cuda_double],
+    env: test_environment,
+    protocol: 'tap',
+    timeout: 600,
+  )
+endforeach

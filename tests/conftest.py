@@ -1,0 +1,47 @@
+"""Fixtures. Studies are shared within a file, so a test copies one before changing it."""
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+from support import cuda_double, find_ptxas, list_devices, require, run_case  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def devices():
+    """What "devices --json" lists, by name. gcc, clang and opencl0 are available."""
+    found = list_devices()
+    for name in ("gcc", "clang", "opencl0"):
+        require(found[name]["available"], found[name]["reason"])
+    return found
+
+
+@pytest.fixture(scope="session")
+def nvrtc():  # noqa: PT004
+    """Asks for the real NVRTC."""
+    gpu = list_devices(env=cuda_double())["cuda0"]
+    assert "test double" in gpu["description"]
+    require(gpu["available"], gpu["reason"])
+
+
+@pytest.fixture(scope="session")
+def ptxas():
+    path = find_ptxas()
+    require(path, "ptxas was not found; run build-aux/setup --nvrtc")
+    return path
+
+
+@pytest.fixture(scope="session")
+def fd_study(tmp_path_factory, devices):
+    """The path of the default fd-step, run on every device, without exact values."""
+    path = tmp_path_factory.mktemp("fd") / "fd.h5"
+    run_case("fd-step", path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def small_study(tmp_path_factory):
+    """The path of the default upsample3d on gcc and clang, without exact values."""
+    path = tmp_path_factory.mktemp("small") / "small.h5"
+    run_case("upsample3d", path, only=["gcc", "clang"])
+    return path

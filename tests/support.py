@@ -1,0 +1,148 @@
+"""Starts the program as a user would, and reads what it wrote without its help."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+TORCH = ROOT / "tests/data/torch"
+SHARED = ROOT.parent / "shared"
+PROGRAM = Path(os.environ.get("ULPSCOPE", ROOT / "_build/ulpscope")).resolve()
+PROFILES = ("strict", "default", "fast")
+
+needs_fma = pytest.mark.skipif(
+    "fma" not in Path("/proc/cpuinfo").read_text().split(), reason="the processor has no FMA"
+)
+
+
+def require(condition, reason):
+    """Skips without something that build-aux/setup installs. In CI that is a failure."""
+    if not condition:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
+def environment(changes=None):
+    """Ours, in English and with @changes. A value of None removes its variable."""
+    merged = {**os.environ, "LC_ALL": "C.UTF-8", "LANGUAGE": None, **(changes or {})}
+    return {name: str(value) for name, value in merged.items() if value is not None}
+
+
+def execute(*command, status=0, env=None, **options):
+    """Runs any program, and checks that its exit status is @status, or in it, unless None."""
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "timeout": 300, **options}
+    done = subprocess.run(
+        [str(word) for word in command],
+        env=environment(env),
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        **options,
+    )
+    allowed = (status,) if isinstance(status, int) else status
+    assert allowed is None or done.returncode in allowed, f"{done.stdout}\n{done.stderr}"
+    return done
+
+
+def ulpscope(*arguments, **options):
+    return execute(PROGRAM, *arguments, **options)
+
+
+def parse_json(text):
+    """Unlike json.loads, refuses bare NaN and Infinity."""
+    return json.loads(text, parse_constant=lambda word: pytest.fail(f"{word} is not JSON"))
+
+
+def ulpscope_json(*arguments, **options):
+    return parse_json(ulpscope(*arguments, "--json", **options).stdout)
+
+
+def refusal(*arguments, **options):
+    """Checks for exit status 2 and one line on standard error, and returns that line."""
+    lines = ulpscope(*arguments, status=2, **options).stderr.splitlines()
+    assert len(lines) == 1, lines
+    assert lines[0].startswith("ulpscope: ")
+    return lines[0]
+
+
+def compare(a, b, *arguments, status=(0, 1), **options):
+    return ulpscope_json("compare", a, b, *arguments, status=status, **options)
+
+
+def run_case(case, study, *arguments, only=(), settings=None, exact=False, **options):
+    """Returns what "run --json" printed, with its results in a dictionary by name."""
+    words = [*arguments] if exact else [*arguments, "--no-exact"]
+    for glob in [only] if isinstance(only, str) else only:
+        words += ["--only", glob]
+    for name, value in (settings or {}).items():
+        text = ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+        words += ["--set", f"{name}={str(text).lower() if isinstance(text, bool) else text}"]
+    printed = ulpscope_json("run", case, "-o", study, *words, **options)
+    return {**printed, "results": {result["name"]: result for result in printed["results"]}}
+
+
+def read_results(study, output="out"):
+    """The results that were made, by name."""
+    with h5py.File(study) as file:
+        return {
+            name: group[output][()]
+            for name, group in file["results"].items()
+            if group.attrs["status"] == "ok"
+        }
+
+
+def save(path, array):
+    np.save(path, array)
+    return path
+
+
+def write_case(folder, body, count=64):
+    """A case of @count work-items, whose kernel runs @body with float *out and int i."""
+    (folder / "probe.cl").write_text(
+        "__kernel void probe(__global float *out)\n"
+        f"{{\n    const int i = get_global_id(0);\n{body}\n}}\n"
+    )
+    (folder / "probe.case").write_text(
+        f"[Case]\nSource=probe.cl\nKernel=probe\nArguments=out\nGrid={count}\n\n"
+        f"[Argument out]\nType=float32\nShape={count}\nAccess=write\n"
+    )
+    return folder / "probe.case"
+
+
+def bits(array):
+    return array.view(f"u{array.itemsize}")
+
+
+def assert_same_bits(actual, expected, name=""):
+    assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape), name
+    np.testing.assert_array_equal(bits(actual), bits(expected), err_msg=name)
+
+
+def torch_settings(name):
+    """The parameters of upsample3d that PyTorch's NAME.default.npy was made with."""
+    settings = json.loads((TORCH / "cases.json").read_text())[name]
+    return {"input": TORCH / f"{name}.input.npy", **settings}
+
+
+def cuda_double(**settings):
+    """An environment with the test double as the driver; see cuda-double/driver.c."""
+    folders = [PROGRAM.parent / "tests/cuda-double", os.environ.get("LD_LIBRARY_PATH")]
+    return {
+        "LD_LIBRARY_PATH": ":".join(str(folder) for folder in folders if folder),
+        **{f"CUDA_DOUBLE_{name.upper()}": value for name, value in settings.items()},
+    }
+
+
+def find_ptxas():
+    data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
+    homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
+    folders = [f"{home}/bin" for home in [*homes, f"{data}/ulpscope/cuda"] if home]
+    return shutil.which("ptxas", path=os.pathsep.join([*folders, os.environ["PATH"]]))
+
+
+def list_devices(**options):
+    return {device["name"]: device for device in ulpscope_json("devices", **options)["devices"]}

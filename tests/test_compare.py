@@ -1,0 +1,155 @@
+"""compare against an independent computation, on seeded random arrays."""
+
+import h5py
+import numpy as np
+import pytest
+
+from reference import Difference, ordinal
+from support import bits, compare, refusal, save, ulpscope
+
+each_dtype = pytest.mark.parametrize("dtype", ["float32", "float64"])
+
+
+def draw(random, dtype, shape):
+    """Ordinary numbers, any bits at all, subnormals, and the values at the edges."""
+    info = np.finfo(dtype)
+    edges = [0, info.smallest_subnormal, info.tiny, 1, info.max, np.inf, np.nan]
+    kinds = [
+        random.normal(size=shape),
+        np.frombuffer(random.bytes(int(np.prod(shape)) * info.bits // 8), dtype).reshape(shape),
+        random.integers(-40, 40, shape) * float(info.smallest_subnormal),
+        random.choice(edges, shape) * random.choice([-1, 1], shape),
+    ]
+    return np.choose(random.integers(4, size=shape), [np.asarray(k, dtype) for k in kinds])
+
+
+def draw_pair(seed, dtype, shape=None, share=None, finite=False):
+    random = np.random.default_rng(seed)
+    shape = shape or tuple(random.integers(1, 9, random.integers(1, 5)))
+    a = draw(random, dtype, shape)
+    nudged = (bits(a) + random.integers(-9, 9, shape).astype(bits(a).dtype)).view(dtype)
+    other = np.choose(
+        random.integers(4, size=shape), [nudged, nudged, -a, draw(random, dtype, shape)]
+    )
+    b = np.where(random.random(shape) < (share or random.choice([0.05, 0.3, 1])), other, a)
+    return [np.where(np.isfinite(x), x, 1).astype(dtype) for x in (a, b)] if finite else (a, b)
+
+
+def save_pair(folder, a, b):
+    return save(folder / "a.npy", a), save(folder / "b.npy", b)
+
+
+def assert_agrees(found, difference):
+    expected = difference.keys()
+    assert {key: found[key] for key in expected} == expected
+
+
+@each_dtype
+def test_the_reference_counts_as_nextafter_does(dtype):
+    values = draw(np.random.default_rng(0), dtype, (500,))
+    for value in values[np.abs(values) < np.finfo(dtype).max]:
+        assert ordinal(np.nextafter(value, value.dtype.type(np.inf))) == ordinal(value) + 1
+
+
+@each_dtype
+@pytest.mark.parametrize("seed", range(20))
+def test_random_pairs(tmp_path, dtype, seed):
+    a, b = draw_pair(seed, dtype, finite=seed % 3 == 0)
+    difference = Difference(a, b)
+    ranking = difference.ranking()
+    files = save_pair(tmp_path, a, b)
+    found = compare(*files, "--top", 7, "--map", tmp_path / "m.npy", status=int(bool(ranking)))
+    assert_agrees(found, difference)
+    assert [tuple(element["index"]) for element in found["top"]] == ranking[:7]
+    assert sum(each["elements"] for each in found["histogram"]) == len(difference.steps)
+    gaps = [abs(float(a[at]) - float(b[at])) for at in difference.steps]
+    assert float(found["max_absolute"]) == max(gaps, default=0)
+    np.testing.assert_array_equal(np.load(tmp_path / "m.npy"), difference.map())
+
+
+@each_dtype
+@pytest.mark.parametrize("seed", range(8))
+def test_random_gates(tmp_path, dtype, seed):
+    a, b = draw_pair(100 + seed, dtype, (9, 31), share=0.5, finite=seed % 2 == 0)
+    random = np.random.default_rng(seed)
+    gate = {
+        "max_ulp": int(random.integers(9)),
+        "atol": float(random.choice([0, 1e-40, 0.5])),
+        "rtol": float(random.choice([0, 3e-7, 0.75])),
+    }
+    beyond = Difference(a, b).beyond_gate(**gate)
+    options = [f"--{name.replace('_', '-')}={value}" for name, value in gate.items()]
+    found = compare(*save_pair(tmp_path, a, b), *options, status=int(beyond > 0))
+    assert found["beyond_gate"] == beyond
+
+
+@each_dtype
+def test_the_gate_is_exact_at_the_largest_distance(tmp_path, dtype):
+    largest = np.array([np.finfo(dtype).max], dtype)
+    files = save_pair(tmp_path, largest, -largest)
+    steps = 2 * ordinal(largest[0])
+    assert compare(*files, "--max-ulp", steps, status=0)["max_ulp"] == steps
+    assert compare(*files, "--max-ulp", steps - 1, status=1)["beyond_gate"] == 1
+
+
+def test_rtol_is_relative_to_b(tmp_path):
+    a, b = save_pair(tmp_path, np.float32([1]), np.float32([2]))
+    assert compare(a, b, "--rtol", 0.5, status=0)["beyond_gate"] == 0
+    assert compare(b, a, "--rtol", 0.5, status=1)["beyond_gate"] == 1
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "key"),
+    [(np.nan, 1, "nan"), (np.nan, np.inf, "nan"), (np.inf, 3e38, "inf"), (np.inf, -np.inf, "inf")],
+)
+def test_mismatches_fail_every_gate(tmp_path, a, b, key):
+    files = save_pair(tmp_path, np.float32([a]), np.float32([b]))
+    found = compare(*files, "--max-ulp", "1e30", "--atol", "inf", status=1)
+    assert (found["differing"], found[f"{key}_mismatches"], found["max_ulp"]) == (1, 1, 0)
+
+
+def test_signs_of_zero_and_payloads_pass_and_are_mentioned(tmp_path):
+    a, b = np.uint32([[0, 0x7FC00000], [0x80000000, 0xFFC00001]]).view(np.float32)
+    found = compare(*save_pair(tmp_path, a, b), status=0)
+    assert (found["differing"], found["zero_sign_mismatches"]) == (0, 1)
+    assert "zero" in found["summary"]
+    assert "NaN" in found["summary"]
+
+
+@pytest.mark.parametrize("shape", [(400_003,), (3, 150_001), (70, 61, 97)])
+def test_large_arrays_on_any_number_of_threads(tmp_path, shape):
+    a, b = draw_pair(7, "float32", shape, share=0.002)
+    files = save_pair(tmp_path, a, b)
+    found = [compare(*files, env={"ULPSCOPE_THREADS": threads}) for threads in (1, 2, 7)]
+    assert_agrees(found[0], Difference(a, b))
+    assert found[0] == found[1] == found[2]
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (3, 0, 2)])
+def test_scalars_and_empty_arrays(tmp_path, shape):
+    a, b = np.full(shape, 1.0), np.full(shape, 1.5)
+    assert_agrees(compare(*save_pair(tmp_path, a, b)), Difference(a, b))
+
+
+def test_a_map_in_hdf5(tmp_path):
+    a, b = draw_pair(3, "float32", (6, 7))
+    compare(*save_pair(tmp_path, a, b), "--map", tmp_path / "map.h5")
+    with h5py.File(tmp_path / "map.h5") as file:
+        np.testing.assert_array_equal(file["ulp"][()], Difference(a, b).map())
+
+
+def test_the_text_has_the_sentence_the_histogram_and_the_worst_values(tmp_path):
+    a = np.ones((20, 30, 40), np.float32)
+    b = a.copy()
+    bits(b)[:, :, 17] += 1
+    bits(b)[4, 5, 17] += 2
+    text = ulpscope("compare", *save_pair(tmp_path, a, b), status=1).stdout
+    assert "600 of 24,000 elements differ, by at most 3 ULP, all in column x = 17." in text
+    assert ["1", "599"] in [line.split()[:2] for line in text.splitlines()]
+    assert "0x1.000006p+0" in text
+
+
+def test_other_shapes_are_refused(tmp_path):
+    line = refusal("compare", *save_pair(tmp_path, np.zeros((2, 3)), np.zeros((3, 4))))
+    assert "(2, 3)" in line
+    assert "(3, 4)" in line

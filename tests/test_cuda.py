@@ -1,0 +1,176 @@
+"""The CUDA back end, with the real NVRTC and ptxas, and a test double in the driver's place."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import reference
+from support import (
+    PROFILES,
+    PROGRAM,
+    TORCH,
+    assert_same_bits,
+    cuda_double,
+    execute,
+    list_devices,
+    read_results,
+    run_case,
+    save,
+    ulpscope_json,
+    write_case,
+)
+
+pytestmark = pytest.mark.usefixtures("nvrtc")
+
+# Newer than any that NVRTC knows, so that the driver is given PTX.
+FUTURE = 990
+VARIANTS = [
+    ("fd-step", "float32", None),
+    *(("upsample3d", t, order) for t in ("float32", "float64") for order in ("nested", "flat")),
+]
+
+
+def prepare(folder, case, dtype, order):
+    """Settings in which no two lengths are equal, and the output that they should give."""
+    u, speed = np.random.default_rng(5).normal(size=(2, 6, 10, 301)).astype(dtype)
+    if case == "fd-step":
+        settings = {"u": save(folder / "u.npy", u), "speed": save(folder / "speed.npy", speed)}
+        return settings, reference.fd_step(u, speed)
+    settings = {"size": (9, 14, 520), "align_corners": False, "order": order}
+    return {"input": save(folder / "u.npy", u), **settings}, reference.upsample3d(u, **settings)
+
+
+def test_every_case_has_a_variant_here():
+    assert {case["name"] for case in ulpscope_json("cases")["cases"]} == {v[0] for v in VARIANTS}
+
+
+@pytest.mark.parametrize(("case", "dtype", "order"), VARIANTS)
+@pytest.mark.parametrize(("capability", "suffix"), [(90, ".cubin"), (FUTURE, ".ptx")])
+def test_every_profile_compiles_and_launches(
+    tmp_path, ptxas, case, dtype, order, capability, suffix
+):
+    settings, expected = prepare(tmp_path, case, dtype, order)
+    images = tmp_path / "images"
+    images.mkdir()
+    env = cuda_double(capability=capability, images=images)
+    run_case(case, tmp_path / "s.h5", only="cuda0", settings=settings, env=env)
+
+    results = read_results(tmp_path / "s.h5")
+    assert set(results) == {f"cuda0.{profile}" for profile in PROFILES}
+    for name, values in results.items():
+        assert_same_bits(values, expected, name)
+    assert [image.suffix for image in images.iterdir()] == [suffix] * len(PROFILES)
+    for ptx in images.glob("*.ptx"):
+        target = re.search(r"\.target (\w+)", ptx.read_text())[1]
+        execute(ptxas, f"--gpu-name={target}", ptx, "-o", tmp_path / "out.cubin")
+
+
+@pytest.mark.parametrize(
+    ("profile", "present", "absent"),
+    [
+        ("strict", ["mul.rn.f32", "div.rn.f32", "sqrt.rn.f32"], ["fma.", ".approx", ".ftz"]),
+        ("default", ["fma.rn.f32", "div.rn.f32", "sqrt.rn.f32"], [".approx", ".ftz"]),
+        ("fast", ["fma.rn.ftz.f32", "div.approx.ftz.f32", "sqrt.approx.ftz.f32"], ["div.rn"]),
+    ],
+)
+def test_a_profile_reaches_the_instructions(tmp_path, profile, present, absent):
+    settings, _ = prepare(tmp_path, *VARIANTS[0])
+    env = cuda_double(capability=FUTURE, images=tmp_path)
+    run_case("fd-step", tmp_path / "s.h5", only=f"cuda0.{profile}", settings=settings, env=env)
+    (ptx,) = (path.read_text() for path in tmp_path.glob("*.ptx"))
+    assert [word for word in [*present, *absent, ".f64"] if word in ptx] == present
+
+
+def test_a_gpu_alone_computes_the_inputs_too(tmp_path):
+    env = {**cuda_double(images=tmp_path), "PATH": tmp_path, "OCL_ICD_VENDORS": tmp_path}
+    run_case("fd-step", tmp_path / "s.h5", only="cuda0.strict", env=env)
+    expected = reference.fd_step(*reference.fd_inputs())
+    assert_same_bits(read_results(tmp_path / "s.h5")["cuda0.strict"], expected)
+    assert len(list(tmp_path.glob("*.cubin"))) == 3
+
+
+def load_nvrtc(folder, **env):
+    """The paths of NVRTC's libraries that a worker loads."""
+    worker = folder / "worker"
+    real = PROGRAM.with_name("ulpscope-worker")
+    worker.write_text(f'#!/bin/sh\nLD_DEBUG=libs exec "{real}" 2>>"{worker}.log"\n')
+    worker.chmod(0o755)
+    env = {**cuda_double(), "ULPSCOPE_WORKER": worker, **env}
+    run_case("upsample3d", worker.with_name("s.h5"), only="cuda0.strict", env=env)
+    log = worker.with_name("worker.log").read_text()
+    return {Path(path) for path in re.findall(r"calling init: (.*/libnvrtc.*)", log)}
+
+
+def test_nvrtc_works_from_a_folder_on_no_search_path(tmp_path):
+    private = tmp_path / "private"
+    private.mkdir()
+    links = {private / path.name: path for path in load_nvrtc(tmp_path)}
+    for link, path in links.items():
+        link.symlink_to(path)
+    (library,) = private.glob("libnvrtc.so*")
+    assert len(links) == 2
+    assert load_nvrtc(private, ULPSCOPE_NVRTC=library) == set(links)
+
+
+def test_each_of_two_gpus_gets_its_own_architecture(tmp_path):
+    env = cuda_double(gpus=2)
+    found = list_devices(env=env)
+    assert "sm_90" in found["cuda0"]["compiler"]
+    assert "sm_75" in found["cuda1"]["compiler"]
+    run_case("upsample3d", tmp_path / "s.h5", only="cuda[01].strict", env=env)
+    results = read_results(tmp_path / "s.h5")
+    for name in ("cuda0.strict", "cuda1.strict"):
+        assert_same_bits(results[name], np.load(TORCH / "question.default.npy"), name)
+
+
+@pytest.mark.parametrize(
+    ("env", "words"),
+    [
+        (cuda_double(gpus=0), "CUDA error 100"),
+        (cuda_double(driver=10020), "too new"),
+        (cuda_double(capability=20), "sm_20"),
+        ({**cuda_double(), "ULPSCOPE_NVRTC": "./absent.so"}, "build-aux/setup --nvrtc"),
+    ],
+    ids=["no-gpu", "old-driver", "old-gpu", "no-nvrtc"],
+)
+def test_an_unusable_gpu_is_skipped_with_the_reason(tmp_path, env, words):
+    assert words in list_devices(env=env)["cuda0"]["reason"]
+    only = ["gcc.strict", "cuda0.strict"]
+    result = run_case("upsample3d", tmp_path / "s.h5", only=only, env=env)["results"][only[1]]
+    assert result["status"] == "skipped"
+    assert words in result["message"]
+
+
+def fail_on_gpu(folder, case, settings=None, **double):
+    only = ["gcc.strict", "cuda0.strict"]
+    printed = run_case(
+        case, folder / "s.h5", only=only, settings=settings, env=cuda_double(**double)
+    )
+    assert [printed["results"][name]["status"] for name in only] == ["ok", "failed"]
+    return printed["results"]["cuda0.strict"]["message"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("memory", "cuMemAlloc: out of memory"),
+        ("launch", "cuLaunchKernel: too many resources"),
+        ("synchronize", "cuCtxSynchronize: illegal memory access"),
+    ],
+)
+def test_a_driver_error_costs_one_result(tmp_path, fault, words):
+    assert words in fail_on_gpu(tmp_path, "upsample3d", fault=fault)
+
+
+def test_a_grid_beyond_the_gpus_limits(tmp_path):
+    # A prime, so that no block but 1 divides it.
+    assert "1,65537,1 blocks" in fail_on_gpu(tmp_path, "upsample3d", {"size": (1, 65537, 1)})
+
+
+def test_a_compile_error_has_nvrtcs_words(tmp_path):
+    case = write_case(tmp_path, "#ifdef __CUDACC_RTC__\nmisspelt;\n#endif\nout[i] = i;")
+    message = fail_on_gpu(tmp_path, case)
+    assert "probe.cl(5)" in message
+    assert "misspelt" in message
