@@ -15,13 +15,15 @@ enum
   INFO_SIZE = 1024
 };
 
-#define FUNCTIONS(F)                                                                               \
-  F (GetPlatformIDs)                                                                               \
-  F (GetPlatformInfo)                                                                              \
-  F (GetDeviceIDs) F (GetDeviceInfo) F (CreateContext) F (CreateCommandQueue)                      \
-      F (CreateProgramWithSource) F (BuildProgram) F (GetProgramBuildInfo) F (CreateKernel)        \
-          F (CreateBuffer) F (CreateSubBuffer) F (ReleaseMemObject) F (SetKernelArg)               \
-              F (EnqueueWriteBuffer) F (EnqueueReadBuffer) F (EnqueueNDRangeKernel) F (Finish)
+/* clang-format off */
+#define FUNCTIONS(F) \
+  F (GetPlatformIDs) F (GetPlatformInfo) F (GetDeviceIDs) \
+  F (GetDeviceInfo) F (CreateContext) F (CreateCommandQueue) \
+  F (CreateProgramWithSource) F (BuildProgram) F (GetProgramBuildInfo) \
+  F (CreateKernel) F (CreateBuffer) F (CreateSubBuffer) \
+  F (ReleaseMemObject) F (SetKernelArg) F (EnqueueWriteBuffer) \
+  F (EnqueueReadBuffer) F (EnqueueNDRangeKernel) F (Finish)
+/* clang-format on */
 #define DECLARE(name) __typeof__ (cl##name) *(name);
 #define SYMBOL(name) { "cl" #name, &cl.name },
 
