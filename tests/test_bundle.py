@@ -53,7 +53,7 @@ def test_it_draws_with_its_own_fonts(bundle, tmp_path):
     pair = [f"{bundle}/reference/fd-step.h5:gcc.strict"] * 2
     env = {"FC_DEBUG": 1, "XDG_CACHE_HOME": tmp_path}
     done = execute(bundle / "ulpscope", "compare", *pair, "--png", tmp_path / "p.png", env=env)
-    fonts = re.findall(r'file: "(.*)"', done.stdout)
+    fonts = re.findall(r'"(/[^"]+\.[ot]tf)"', done.stdout)
     assert any("Cantarell" in font for font in fonts)
     assert [font for font in fonts if not font.startswith(str(bundle))] == []
     assert done.stderr == ""
