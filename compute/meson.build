@@ -1,62 +1,17 @@
-compute_sources = files(
-  'core/diagnostic.c',
-  'core/draft.c',
-  'core/error.c',
-  'core/parallel.c',
-  'core/resource.c',
-  'core/table.c',
-  'core/text.c',
-  'array/array.c',
-  'array/dtype.c',
-  'array/h5-array.c',
-  'array/h5-heap.c',
-  'array/h5-values.c',
-  'array/h5.c',
-  'array/npy.c',
-  'array/packed.c',
-  'array/shape.c',
-  'ulp/bins.c',
-  'ulp/distance.c',
-  'ulp/extent.c',
-  'ulp/map.c',
-  'ulp/pair.c',
-  'ulp/scale.c',
-  'ulp/sentence.c',
-  'ulp/stats.c',
-  'case/bind.c',
-  'case/case.c',
-  'case/launch.c',
-  'case/value.c',
-  'study/load.c',
-  'study/save.c',
-  'study/study.c',
-  'worker/protocol.c',
-  'device/client.c',
-  'device/cpu.c',
-  'device/cuda.c',
-  'device/device.c',
-  'device/discover.c',
-  'device/launcher.c',
-  'device/opencl.c',
-  'run/overview.c',
-  'run/plan.c',
-  'run/reading.c',
-  'run/resolve.c',
-  'run/run.c',
-  'run/tables.c',
-)
-
-worker_sources = files(
-  'worker/cpu.c',
-  'worker/cuda.c',
-  'worker/main.c',
-  'worker/nvrtc.c',
-  'worker/opencl.c',
-  'worker/protocol.c',
-  'worker/support.c',
-)
-
+compute_sources = []
 compute_dependencies = [gio, hdf5, libm, threads]
+
+# Each folder uses only those above it.
+subdir('core')
+subdir('array')
+subdir('ulp')
+subdir('case')
+subdir('frontend')
+subdir('study')
+subdir('worker')
+subdir('device')
+subdir('run')
+
 compute_library = static_library(
   'ulp-compute',
   compute_sources,

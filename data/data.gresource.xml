@@ -7,7 +7,9 @@
     <file>cases/upsample3d.case</file>
     <file>cases/upsample3d.cl</file>
     <file>preludes/cpu.h</file>
+    <file>preludes/cuda-as-written.h</file>
     <file>preludes/cuda-on-cpu.h</file>
+    <file>preludes/opencl-as-written.h</file>
     <file>preludes/opencl-on-cpu.h</file>
     <file>preludes/opencl-on-cuda.h</file>
   </gresource>

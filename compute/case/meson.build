@@ -1,0 +1,6 @@
+compute_sources += files(
+  'bind.c',
+  'case.c',
+  'launch.c',
+  'value.c',
+)

@@ -1,0 +1,9 @@
+compute_sources += files(
+  'diagnostic.c',
+  'draft.c',
+  'error.c',
+  'parallel.c',
+  'resource.c',
+  'table.c',
+  'text.c',
+)

@@ -1,0 +1,148 @@
+#include "frontend/clang.h"
+
+#include "core/diagnostic.h"
+#include "core/resource.h"
+
+#include <glib/gstdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum
+{
+  POLL_MILLISECONDS = 50
+};
+
+/* With anything less, clang rounds 1.0f / 3.0f, merges equal products and loses positions. */
+#define AS_WRITTEN                                                                                 \
+  "-O0 -ffp-contract=off -Xclang -fexperimental-strict-floating-point -frounding-math "            \
+  "-gline-directives-only -w -S -o - -"
+
+static const struct
+{
+  const char *command, *prelude;
+} dialects[] = {
+  [ULP_DIALECT_OPENCL] = { "clang -x cl -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp16 "
+                           "--target=nvptx64-nvidia-nvcl -march=sm_75 " AS_WRITTEN,
+                           "opencl-as-written.h" },
+  [ULP_DIALECT_CUDA] = { "clang -x cuda -std=c++17 --cuda-device-only -nocudainc -nocudalib "
+                         "--cuda-path=/nonexistent --cuda-gpu-arch=sm_75 -fno-builtin " AS_WRITTEN,
+                         "cuda-as-written.h" },
+};
+
+/* Files in memory stand in for pipes: nobody blocks on them, and nothing is left behind. */
+typedef struct
+{
+  int input, output, log;
+} Streams;
+
+static void
+clear_streams (Streams *self)
+{
+  close (self->input);
+  close (self->output);
+  close (self->log);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Streams, clear_streams)
+
+static char *
+read_stream (int fd, GError **error)
+{
+  g_autoptr (GMappedFile) file = g_mapped_file_new_from_fd (fd, FALSE, error);
+
+  if (file == NULL)
+    return NULL;
+  return g_mapped_file_get_length (file) > 0 ? g_utf8_make_valid (
+             g_mapped_file_get_contents (file), (gssize) g_mapped_file_get_length (file))
+                                             : g_strdup ("");
+}
+
+static GSubprocess *
+start (const char *command, const Streams *streams, GError **error)
+{
+  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_NONE);
+  g_auto (GStrv) arguments = g_strsplit (command, " ", -1);
+  g_autoptr (GError) failure = NULL;
+
+  g_subprocess_launcher_take_stdin_fd (launcher, dup (streams->input));
+  g_subprocess_launcher_take_stdout_fd (launcher, dup (streams->output));
+  g_subprocess_launcher_take_stderr_fd (launcher, dup (streams->log));
+
+  GSubprocess *process
+      = g_subprocess_launcher_spawnv (launcher, (const char *const *) arguments, &failure);
+  if (process == NULL)
+    g_set_error (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
+                 _ ("clang does not start (%s). Install clang."), failure->message);
+  return process;
+}
+
+static void
+ended_cb (GObject *process, GAsyncResult *result, gpointer ended)
+{
+  *(gboolean *) ended = TRUE;
+}
+
+static gboolean
+wake_cb (gpointer unused)
+{
+  return G_SOURCE_CONTINUE;
+}
+
+static gboolean
+wait_within (GSubprocess *process, const UlpLimit *limit, GError **error)
+{
+  g_autoptr (GMainContext) context = g_main_context_new ();
+  g_autoptr (GSource) timer = g_timeout_source_new (POLL_MILLISECONDS);
+  gint64 deadline = ulp_limit_get_deadline (limit);
+  gboolean ended = FALSE, in_time = TRUE;
+
+  g_main_context_push_thread_default (context);
+  g_source_set_callback (timer, wake_cb, NULL, NULL);
+  g_source_attach (timer, context);
+  g_subprocess_wait_async (process, NULL, ended_cb, &ended);
+  while (!ended)
+    {
+      in_time = in_time && ulp_limit_check (limit, deadline, error);
+      if (!in_time)
+        g_subprocess_force_exit (process);
+      g_main_context_iteration (context, TRUE);
+    }
+  g_source_destroy (timer);
+  g_main_context_pop_thread_default (context);
+  return in_time;
+}
+
+static gboolean
+run_clang (const char *command, const GString *text, const Streams *streams, const UlpLimit *limit,
+           GError **error)
+{
+  if (streams->output < 0 || streams->log < 0
+      || pwrite (streams->input, text->str, text->len, 0) != (gssize) text->len)
+    return ulp_fail_errno (error);
+
+  g_autoptr (GSubprocess) process = start (command, streams, error);
+  if (process == NULL || !wait_within (process, limit, error))
+    return FALSE;
+  if (g_subprocess_get_successful (process))
+    return TRUE;
+
+  g_autofree char *log = read_stream (streams->log, NULL);
+  g_autofree char *first = log != NULL ? ulp_find_first_error (log) : NULL;
+  return ulp_fail (error, ULP_ERROR_KERNEL, _ ("clang cannot translate the kernel: %s"),
+                   first != NULL ? first : _ ("it gives no reason"));
+}
+
+char *
+ulp_frontend_compile_as_written (const UlpLaunch *launch, const UlpLimit *limit, GError **error)
+{
+  UlpDialect dialect = ulp_launch_get_dialect (launch);
+  g_autoptr (GString) text
+      = ulp_launch_compose (launch, ulp_get_prelude (dialects[dialect].prelude));
+  g_auto (Streams) streams
+      = { memfd_create ("source", MFD_CLOEXEC), memfd_create ("ptx", MFD_CLOEXEC),
+          memfd_create ("log", MFD_CLOEXEC) };
+
+  return run_clang (dialects[dialect].command, text, &streams, limit, error)
+             ? read_stream (streams.output, error)
+             : NULL;
+}

@@ -1,0 +1,3 @@
+compute_sources += files(
+  'clang.c',
+)

@@ -1,0 +1,5 @@
+compute_sources += files(
+  'load.c',
+  'save.c',
+  'study.c',
+)

@@ -1,0 +1,3 @@
+/* clang declares OpenCL's functions itself, and leaves them as calls. */
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
