@@ -1,23 +1,28 @@
 """The study file: other tools read it, damage is noticed, and a failed write loses nothing."""
 
 import os
+import re
 import resource
 import shutil
+import sys
 
 import h5py
 import numpy as np
 import pytest
 
+import reference
 from support import (
     ROOT,
     TORCH,
     assert_same_bits,
     compare,
     execute,
+    read_results,
     refusal,
     run_case,
     save,
     ulpscope,
+    ulpscope_json,
 )
 
 QUICK_RUN = ("run", "upsample3d", "--only", "gcc.strict", "--no-exact")
@@ -203,3 +208,48 @@ def test_writing_again_keeps_links_and_permissions(copy, tmp_path):
     assert copy.stat().st_mode & 0o777 == 0o640
     with h5py.File(copy) as file:
         assert list(file["results"]) == ["clang.strict"]
+
+
+def test_the_example_in_the_manual(fd_study, tmp_path):
+    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/study-file.md").read_text(), re.S)
+    assert len(example.splitlines()) == 5
+    (tmp_path / "fd.h5").symlink_to(fd_study)
+    printed = execute(sys.executable, "-c", example, cwd=tmp_path).stdout
+    counts = dict(line.split(maxsplit=1) for line in printed.splitlines())
+    for name in ("clang.strict", "gcc.fast", "opencl0.default"):
+        found = compare(f"{fd_study}:gcc.strict", f"{fd_study}:{name}")
+        assert int(counts[name]) == found["differing"]
+
+
+def test_a_kept_study_of_format_1(tmp_path):
+    study = ROOT / "tests/data/studies/format-1.h5"
+    given = np.load(TORCH / "question.input.npy")
+    expected = reference.upsample3d(given, (5, 6, 7))
+    for name in ("gcc.strict", "clang.strict"):
+        assert compare(f"{study}:{name}", save(tmp_path / "out.npy", expected))["differing"] == 0
+    assert compare(f"{study}:inputs/input", TORCH / "question.input.npy")["differing"] == 0
+
+    keys = reference.Difference(expected, read_results(study)["gcc.default"]).keys()
+    assert keys["differing"] > 0
+    found = ulpscope_json("report", study, "-o", tmp_path / "report.png")
+    assert {key: found[key] for key in keys} == keys
+    assert "-fno-such-flag" in refusal("compare", f"{study}:gcc.strict", f"{study}:gcc.broken")
+
+
+@pytest.mark.parametrize("way", ["link", "storage", "virtual"])
+def test_a_study_cannot_point_at_another_file(copy, tmp_path, way):
+    other, name = tmp_path / "other.h5", "results/gcc.fast/out"
+    with h5py.File(copy, "r+") as file:
+        values = file[name][()]
+        del file[name]
+        with h5py.File(other, "w") as outside:
+            outside["out"] = values
+        if way == "link":
+            file[name] = h5py.ExternalLink(other, "out")
+        elif way == "storage":
+            file.create_dataset(name, data=values, external=str(tmp_path / "raw"))
+        else:
+            layout = h5py.VirtualLayout(values.shape, values.dtype)
+            layout[...] = h5py.VirtualSource(other, "out", values.shape)
+            file.create_virtual_dataset(name, layout)
+    assert "another file" in refuse_to_read(copy)
