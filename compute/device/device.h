@@ -37,7 +37,7 @@ typedef struct
                    UlpResult *result, GPtrArray *again, GError **error);
 } UlpDeviceKind;
 
-extern const UlpDeviceKind ulp_cpu_kind, ulp_opencl_kind, ulp_cuda_kind;
+extern const UlpDeviceKind ulp_cpu_kind, ulp_opencl_kind, ulp_cuda_kind, ulp_emulated_kind;
 
 struct UlpDevice
 {

@@ -106,6 +106,10 @@ read_list (Question *question, UlpClient *client, GError **error)
       device->reason = explain_problem ((UlpProblem) problem, device->target, words);
       if (device->reason == NULL)
         ulp_set_string (&device->compiler, words);
+      if (question->kind->origin == ULP_ORIGIN_EMULATED)
+        ulp_set_string (
+            &device->description,
+            _ ("NVRTC’s code, emulated on the CPU; a GPU may fuse or approximate otherwise"));
     }
   return ulp_client_check_reply (client, error);
 }
@@ -181,6 +185,7 @@ ulp_devices_find (const char *const *compilers, const UlpProgress *progress, GEr
       return NULL;
   add_question (questions, &ulp_opencl_kind, "opencl", NULL);
   add_question (questions, &ulp_cuda_kind, "cuda", NULL);
+  add_question (questions, &ulp_emulated_kind, "cuda-emulated", "");
 
   ulp_progress_report (progress, _ ("Looking for devices"), 0);
   if (!ulp_parallel_for (questions->len, questions->len, ask, &survey, NULL, progress, error))

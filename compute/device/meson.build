@@ -4,6 +4,7 @@ compute_sources += files(
   'cuda.c',
   'device.c',
   'discover.c',
+  'emulated.c',
   'launcher.c',
   'opencl.c',
 )

@@ -3,6 +3,7 @@
 #include "case/bind.h"
 #include "config.h"
 #include "core/parallel.h"
+#include "exact/exact.h"
 #include "run/plan.h"
 #include "run/resolve.h"
 
@@ -49,7 +50,7 @@ run_setup (UlpLaunch *setup, gpointer data, GError **error)
     {
       const UlpDevice *device = self->devices->pdata[i];
 
-      if (device->reason != NULL)
+      if (device->reason != NULL || device->kind->origin != ULP_ORIGIN_RUN)
         continue;
 
       g_autoptr (GPtrArray) results = ulp_device_run (
@@ -146,7 +147,11 @@ run_builds (Runner *self, const char *command, gboolean with_exact, GError **err
   for (guint i = 0; i < self->builds->len; i++)
     if (results[i] != NULL)
       g_ptr_array_extend_and_steal (study->results, results[i]);
-  return done ? g_steal_pointer (&study) : NULL;
+  if (!done
+      || (with_exact
+          && (study->exact = ulp_exact_compute (self->launch, &self->limit, error)) == NULL))
+    return NULL;
+  return g_steal_pointer (&study);
 }
 
 static void

@@ -1,0 +1,54 @@
+/* CUDA's arithmetic without a GPU: NVRTC's real PTX, run by the engine in the IEEE domain. */
+#include "device/launcher.h"
+#include "ptx/compile.h"
+#include "ptx/engine.h"
+
+static const char *
+get_flags (const UlpDevice *self, UlpProfile profile)
+{
+  return ulp_cuda_kind.get_flags (self, profile);
+}
+
+static GString *
+compose (const UlpDevice *self, const UlpLaunch *launch, GPtrArray *flags, GError **error)
+{
+  return ulp_cuda_kind.compose (self, launch, flags, error);
+}
+
+/* The worker names the kernel's symbol in a comment on the first line. */
+static UlpProgram *
+load (const char *ptx, UlpLaunch *launch, GError **error)
+{
+  const char *start = ptx + strspn (ptx, "/ ");
+  g_autofree char *symbol = g_strndup (start, strcspn (start, "\n"));
+
+  return ulp_compile_as_ptxas (ptx, symbol, launch, error);
+}
+
+static gboolean
+run (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit *limit, UlpResult *result,
+     GPtrArray *again, GError **error)
+{
+  g_autofree char *ptx = ulp_device_compile_to_ptx (self, launch, limit, result, error);
+  g_autoptr (UlpProgram) program = ptx != NULL ? load (ptx, (UlpLaunch *) launch, error) : NULL;
+  const UlpDomain *domain = &ulp_ieee_domain;
+  gint64 start = g_get_monotonic_time ();
+  UlpOutcome outcome;
+
+  if (program == NULL || !ulp_engine_run (program, &domain, 1, limit, NULL, &outcome, error))
+    return FALSE;
+  result->seconds = (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
+  g_ptr_array_extend_and_steal (result->outputs, outcome.values);
+
+  g_autofree char *approximations = ulp_program_list_approximations (program);
+  if (*approximations != '\0')
+    {
+      g_free (result->message);
+      result->message = g_strdup_printf (
+          _ ("a GPU may give other bits for %s, of which only a bound is known"), approximations);
+    }
+  return TRUE;
+}
+
+const UlpDeviceKind ulp_emulated_kind
+    = { "emulated", ULP_BACKEND_NVRTC, ULP_ORIGIN_EMULATED, get_flags, compose, run };

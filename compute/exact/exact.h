@@ -1,0 +1,8 @@
+/* A kernel's value in real arithmetic, from its own text. */
+#pragma once
+
+#include "core/limit.h"
+#include "study/study.h"
+
+/* The record's status tells how it went. Only cancelling is an error. */
+UlpExact *ulp_exact_compute (UlpLaunch *launch, const UlpLimit *limit, GError **error);

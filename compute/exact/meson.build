@@ -1,0 +1,14 @@
+compute_sources += files(
+  'doubles.c',
+  'exact.c',
+  'number-functions.c',
+  'number.c',
+  'precise.c',
+)
+vector_sources += files('ball-lanes.c')
+
+# Arb has been part of FLINT since version 3.
+compute_dependencies += [cc.find_library('flint'), cc.find_library('gmp')]
+if not cc.has_header('flint/arb.h')
+  compute_dependencies += cc.find_library('flint-arb', has_headers: 'arb.h')
+endif

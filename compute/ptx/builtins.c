@@ -1,0 +1,128 @@
+#include "ptx/builtins.h"
+
+static uint64_t
+offset_of (const UlpBuiltinCall *call, UlpDtype dtype)
+{
+  return (uint64_t) call->component * ulp_dtypes[dtype].size;
+}
+
+UlpRef
+ulp_call_read (UlpBuiltinCall *call, guint i)
+{
+  const UlpParameterType *type = &call->signature.types[i];
+
+  if (type->is_pointer)
+    return ulp_emit_load (call->builder, ULP_UINT64, call->arguments[i], 0);
+  return ulp_emit_load (call->builder, type->dtype, call->arguments[i],
+                        type->components > 1 ? offset_of (call, type->dtype) : 0);
+}
+
+UlpRef
+ulp_call_read_as (UlpBuiltinCall *call, guint i, UlpDtype dtype)
+{
+  return ulp_emit_cast (call->builder, dtype, call->signature.types[i].dtype,
+                        ulp_call_read (call, i));
+}
+
+/* A scalar integer is returned in at least 32 bits. */
+void
+ulp_call_give (UlpBuiltinCall *call, UlpDtype dtype, UlpRef value)
+{
+  if (call->components == 1 && !ulp_dtype_is_float (dtype) && ulp_dtypes[dtype].size < 4)
+    {
+      value = ulp_emit_cast (call->builder, ULP_INT32, dtype, value);
+      dtype = ULP_INT32;
+    }
+  if (call->result != 0)
+    ulp_emit_store (call->builder, dtype, call->result, offset_of (call, dtype), value);
+}
+
+static gboolean
+fits (const UlpSignature *signature, const char *letters)
+{
+  for (guint i = 0; i < signature->count; i++)
+    {
+      const UlpParameterType *type = &signature->types[i];
+      char letter = type->is_pointer ? 'p' : ulp_dtype_is_float (type->dtype) ? 'f' : 'i';
+
+      if (letters[i] != letter && (letters[i] != 'n' || type->is_pointer))
+        return FALSE;
+    }
+  return letters[signature->count] == '\0';
+}
+
+static gboolean
+find_builtin (const UlpBuiltinCall *call, UlpBuiltin *builtin, int *variant)
+{
+  static const char *const floats[] = { "", "f", "fn", "fff" };
+  const UlpBuiltin *const tables[] = { ulp_math_builtins, ulp_device_builtins };
+  UlpFunction function;
+
+  for (gsize table = 0; table < G_N_ELEMENTS (tables); table++)
+    for (const UlpBuiltin *entry = tables[table]; entry->names != NULL; entry++)
+      {
+        g_auto (GStrv) names = g_strsplit (entry->names, " ", -1);
+
+        for (*variant = 0; names[*variant] != NULL; ++*variant)
+          if (g_str_equal (names[*variant], call->name)
+              && fits (&call->signature, entry->parameters))
+            {
+              *builtin = *entry;
+              return TRUE;
+            }
+      }
+  if (!ulp_function_from_name (call->name, &function))
+    return FALSE;
+  *builtin = (UlpBuiltin){ call->name, floats[ulp_function_get_arity (function)],
+                           ulp_lower_library_function };
+  *variant = (int) function;
+  return fits (&call->signature, builtin->parameters);
+}
+
+/* In real arithmetic native_sqrt, half_sqrt and sqrtf are all sqrt, and __expf is exp. */
+static gboolean
+find_under_any_spelling (UlpBuiltinCall *call, char *name, UlpBuiltin *builtin, int *variant)
+{
+  static const char *const prefixes[] = { "native_", "half_", "__" };
+
+  call->name = name;
+  if (find_builtin (call, builtin, variant))
+    return TRUE;
+  for (gsize i = 0; i < G_N_ELEMENTS (prefixes); i++)
+    if (g_str_has_prefix (name, prefixes[i]))
+      call->name = name + strlen (prefixes[i]);
+  if (find_builtin (call, builtin, variant))
+    return TRUE;
+  if (!g_str_has_suffix (call->name, "f"))
+    return FALSE;
+  name[strlen (name) - 1] = '\0';
+  return find_builtin (call, builtin, variant);
+}
+
+gboolean
+ulp_lower_builtin (UlpBuilder *builder, const char *symbol, UlpRef result, const GArray *arguments)
+{
+  g_autofree char *name = ulp_demangle_name (symbol);
+  UlpBuiltinCall call = { .builder = builder,
+                          .arguments = (const UlpRef *) arguments->data,
+                          .result = result,
+                          .components = 1 };
+  UlpBuiltin builtin;
+  int variant;
+
+  if (g_str_equal (name, "printf") || g_str_equal (name, "vprintf"))
+    {
+      ulp_call_give (&call, ULP_INT32, ulp_emit_constant (builder, 0));
+      return TRUE;
+    }
+  if (!ulp_demangle_signature (symbol, &call.signature) || call.signature.count != arguments->len
+      || !find_under_any_spelling (&call, name, &builtin, &variant))
+    return FALSE;
+
+  call.dtype = call.signature.types[0].dtype;
+  for (guint i = 0; i < call.signature.count; i++)
+    call.components = MAX (call.components, call.signature.types[i].components);
+  for (call.component = 0; call.component < call.components; call.component++)
+    builtin.lower (&call, variant);
+  return TRUE;
+}

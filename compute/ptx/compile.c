@@ -1,0 +1,71 @@
+#include "ptx/compile.h"
+
+#include "ptx/passes.h"
+
+/* A program is right after any round; later ones only make it faster. */
+enum
+{
+  MOST_ROUNDS = 200
+};
+
+static UlpProgram *
+lower_text (const char *ptx, const char *symbol, UlpLaunch *launch, GError **error)
+{
+  g_autoptr (UlpModule) module = ulp_module_parse (ptx, error);
+
+  return module != NULL ? ulp_program_lower (module, symbol, launch, error) : NULL;
+}
+
+static void
+tidy (UlpProgram *program)
+{
+  gboolean changed = TRUE;
+
+  for (int round = 0; changed && round < MOST_ROUNDS; round++)
+    {
+      changed = ulp_program_simplify (program);
+      changed |= ulp_program_promote (program);
+    }
+}
+
+UlpProgram *
+ulp_compile_as_written (const char *ptx, UlpLaunch *launch, GError **error)
+{
+  UlpProgram *program = lower_text (ptx, launch->kernel, launch, error);
+
+  if (program != NULL)
+    {
+      ulp_program_simplify (program);
+      ulp_program_find_copies (program);
+      tidy (program);
+    }
+  return program;
+}
+
+UlpProgram *
+ulp_compile_as_ptxas (const char *ptx, const char *symbol, UlpLaunch *launch, GError **error)
+{
+  UlpProgram *program = lower_text (ptx, symbol, launch, error);
+
+  /* Before tidying, since ptxas does not know the arguments. */
+  if (program != NULL)
+    {
+      ulp_program_act_as_ptxas (program);
+      tidy (program);
+    }
+  return program;
+}
+
+char *
+ulp_program_list_approximations (const UlpProgram *program)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (g_str_hash, g_str_equal);
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < program->blocks->len; i++)
+    EACH_INSTRUCTION (instruction, program->blocks->pdata[i])
+      if (instruction->op == ULP_OP_REAL && instruction->note != NULL
+          && g_hash_table_add (seen, (char *) instruction->note))
+        ulp_list_append (list, instruction->note);
+  return g_string_free (list, FALSE);
+}

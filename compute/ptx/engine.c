@@ -1,0 +1,210 @@
+#include "ptx/engine.h"
+
+#include "core/parallel.h"
+#include "ptx/machine.h"
+
+#include <math.h>
+
+/* Large enough to fill the later domains' batches, and small enough to share the work evenly. */
+enum
+{
+  LARGEST_PIECE = 1 << 14,
+  SMALLEST_PIECE = 1 << 6,
+  PIECES_PER_THREAD = 4
+};
+
+/* What one thread keeps. */
+typedef struct
+{
+  UlpMachine **machines; /* one for each domain, and one that guesses */
+  uint64_t ties;
+  gboolean has_guessed, has_accepted;
+} Worker;
+
+typedef struct
+{
+  UlpJob job;
+  const UlpDomain *const *domains;
+  guint count;
+  uint64_t units, piece_size;
+  Worker *workers;
+  uint64_t ties;
+  gboolean has_guessed, has_accepted;
+} Engine;
+
+static gboolean
+needs_whole_blocks (const UlpProgram *program)
+{
+  for (guint i = 0; i < program->areas->len; i++)
+    if (ulp_program_get_area (program, i)->space == ULP_SPACE_SHARED)
+      return TRUE;
+  for (guint i = 0; i < program->blocks->len; i++)
+    EACH_INSTRUCTION (instruction, program->blocks->pdata[i])
+      if (instruction->op == ULP_OP_SYNC_WARP || instruction->op == ULP_OP_SYNC_BLOCK)
+        return TRUE;
+  return FALSE;
+}
+
+static gboolean
+run_piece (uint64_t piece, guint thread, gpointer data, GError **error)
+{
+  Engine *self = data;
+  Worker *worker = &self->workers[thread];
+  gsize left = MIN (self->piece_size, self->units - piece * self->piece_size);
+  g_autofree uint64_t *units = ulp_array_allocate (ULP_UINT64, left, error);
+
+  if (units == NULL)
+    return FALSE;
+  for (gsize i = 0; i < left; i++)
+    units[i] = piece * self->piece_size + i;
+  for (guint tier = 0; left > 0; tier++)
+    {
+      UlpDoubtPolicy policy = tier + 1 < self->count ? ULP_DOUBT_DEFER
+                              : tier < self->count   ? ULP_DOUBT_ACCEPT
+                                                     : ULP_DOUBT_GUESS;
+
+      if (worker->machines[tier] == NULL)
+        worker->machines[tier]
+            = ulp_machine_new (&self->job, self->domains[MIN (tier, self->count - 1)], policy);
+      worker->has_accepted |= policy == ULP_DOUBT_ACCEPT;
+      worker->has_guessed |= policy == ULP_DOUBT_GUESS;
+      if (!ulp_machine_run (worker->machines[tier], units, &left, &worker->ties, error))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+static gboolean
+run_pieces (Engine *self, const char *step, GError **error)
+{
+  guint threads = ulp_thread_count ();
+  g_autofree Worker *workers = self->workers = g_new0 (Worker, threads);
+  uint64_t items = CLAMP (self->units * self->job.unit_size / threads / PIECES_PER_THREAD,
+                          SMALLEST_PIECE, LARGEST_PIECE);
+
+  self->piece_size = self->job.is_indivisible ? self->units : MAX (1, items / self->job.unit_size);
+  for (guint i = 0; i < threads; i++)
+    workers[i].machines = g_new0 (UlpMachine *, self->count + 1);
+
+  gboolean done
+      = ulp_parallel_for ((self->units + self->piece_size - 1) / self->piece_size, threads,
+                          run_piece, self, step, self->job.limit->progress, error);
+  for (guint i = 0; i < threads; i++)
+    {
+      self->ties += workers[i].ties;
+      self->has_guessed |= workers[i].has_guessed;
+      self->has_accepted |= workers[i].has_accepted;
+      for (guint tier = 0; tier <= self->count; tier++)
+        ulp_machine_free (workers[i].machines[tier]);
+      g_free (workers[i].machines);
+    }
+  return done;
+}
+
+static void
+clear_output (gpointer data)
+{
+  UlpOutput *output = data;
+
+  g_free (output->values);
+  g_free (output->residuals);
+  g_free (output->written);
+}
+
+static gboolean
+prepare_outputs (const UlpProgram *program, UlpOutput *outputs, gboolean with_residuals,
+                 GError **error)
+{
+  for (guint i = 0; i < program->areas->len; i++)
+    {
+      const UlpArea *area = ulp_program_get_area (program, i);
+
+      if (area->name == NULL || area->output < 0)
+        continue;
+
+      const UlpArray *before = ulp_launch_get_output (program->launch, (guint) area->output)->value;
+      UlpOutput *output = &outputs[area->output];
+      *output = (UlpOutput){ before->dtype, ulp_array_count (before) };
+      if ((output->values = ulp_array_allocate (output->dtype, output->count, error)) == NULL
+          || (with_residuals
+              && ((output->residuals = ulp_array_allocate (ULP_FLOAT32, output->count, error))
+                      == NULL
+                  || (output->written = ulp_array_allocate (ULP_UINT8, output->count, error))
+                         == NULL)))
+        return FALSE;
+      if (area->content != NULL && area->size > 0)
+        memcpy (output->values, g_bytes_get_data (area->content, NULL), area->size);
+    }
+  return TRUE;
+}
+
+/* A work-item that guessed its way might in truth have written any element that nobody wrote. */
+static uint64_t
+count_undecided (const Engine *self, const UlpOutput *output)
+{
+  uint64_t count = 0;
+
+  for (uint64_t i = 0; self->has_accepted && i < output->count; i++)
+    {
+      if (self->has_guessed && !output->written[i])
+        output->residuals[i] = NAN;
+      count += isnan (output->residuals[i]) != 0;
+    }
+  return count;
+}
+
+static gboolean
+attempt (Engine self, const char *step, UlpOutcome *outcome, GError **error)
+{
+  const UlpLaunch *launch = self.job.program->launch;
+  gboolean with_residuals = self.domains[0] != &ulp_ieee_domain;
+  g_autoptr (GArray) outputs = g_array_new (FALSE, TRUE, sizeof (UlpOutput));
+
+  g_array_set_clear_func (outputs, clear_output);
+  self.job.outputs = (UlpOutput *) g_array_set_size (outputs, launch->outputs->len)->data;
+  if (!prepare_outputs (self.job.program, self.job.outputs, with_residuals, error)
+      || !run_pieces (&self, step, error))
+    return FALSE;
+
+  *outcome = (UlpOutcome){ ulp_array_list_new (), with_residuals ? ulp_array_list_new () : NULL,
+                           self.ties };
+  for (guint i = 0; i < outputs->len; i++)
+    {
+      UlpOutput *output = &self.job.outputs[i];
+      const UlpShape *shape = &ulp_launch_get_output (launch, i)->value->shape;
+
+      g_ptr_array_add (outcome->values, ulp_array_new_take (output->dtype, shape,
+                                                            g_steal_pointer (&output->values)));
+      if (with_residuals)
+        {
+          outcome->undecided += count_undecided (&self, output);
+          g_ptr_array_add (
+              outcome->residuals,
+              ulp_array_new_take (ULP_FLOAT32, shape, g_steal_pointer (&output->residuals)));
+        }
+    }
+  return TRUE;
+}
+
+gboolean
+ulp_engine_run (const UlpProgram *program, const UlpDomain *const *domains, guint count,
+                const UlpLimit *limit, const char *step, UlpOutcome *outcome, GError **error)
+{
+  const uint64_t *grid = program->launch->grid, *block = program->launch->block;
+  guint unit_size = needs_whole_blocks (program) ? (guint) (block[0] * block[1] * block[2]) : 1;
+  Engine self = { { program, NULL, unit_size, FALSE, limit, ulp_limit_get_deadline (limit) },
+                  domains,
+                  count,
+                  grid[0] * grid[1] * grid[2] / unit_size };
+  g_autoptr (GError) failure = NULL;
+
+  if (attempt (self, step, outcome, &failure))
+    return TRUE;
+  if (failure->domain != ULP_MACHINE_ERROR)
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  self.job.is_indivisible = TRUE;
+  return attempt (self, step, outcome, error);
+}

@@ -1,0 +1,23 @@
+/* The names of one inlined call: its registers, labels, parameters and stack. */
+#pragma once
+
+#include "ptx/lower.h"
+
+struct UlpFrame
+{
+  UlpFrame *caller;
+  const UlpModule *module;
+  const UlpRoutine *routine;
+  GHashTable *names;   /* from a declaration and a number to a register, a label or an address */
+  GHashTable *statics; /* the same, for variables that all frames share */
+  guint return_label, call_line;
+  int depth;
+  UlpRef carry;
+};
+
+GHashTable *ulp_name_table_new (void);
+
+/* Makes @declaration, a parameter, stand for the memory at the constant @address. */
+void ulp_frame_bind (UlpFrame *self, const UlpDeclaration *declaration, UlpRef address);
+
+guint ulp_frame_get_label (UlpFrame *self, UlpBuilder *builder, const UlpDeclaration *label);

@@ -1,0 +1,181 @@
+/* Float arithmetic, and conversions between all types. */
+#include "ptx/lower.h"
+
+#include <math.h>
+
+#define ROUNDINGS "rn rz rm rp"
+
+static UlpInstruction
+begin (UlpLowering *self, UlpFunction function)
+{
+  int rounding = ulp_lowering_take_one (self, ROUNDINGS),
+      roughness = ulp_lowering_take_one (self, "approx full");
+  UlpInstruction instruction
+      = { ULP_OP_REAL, self->types[0], self->types[1], .function = function };
+
+  instruction.manner = (UlpManner){ (UlpRounding) MAX (rounding, 0),
+                                    ulp_lowering_take (self, "ftz"), roughness == 0, rounding < 0 };
+  if (roughness >= 0)
+    instruction.note = ulp_program_keep_text (self->builder->program, self->statement->opcode);
+  return instruction;
+}
+
+/* .sat clamps to [0, 1], and makes NaN zero. */
+static void
+finish (UlpLowering *self, UlpInstruction instruction)
+{
+  UlpDtype dtype = instruction.dtype;
+  UlpRef value = ulp_emit (self->builder, dtype, instruction);
+
+  if (ulp_lowering_take (self, "sat"))
+    {
+      value = ulp_emit_real (self->builder, ULP_FN_FMAX, dtype, value,
+                             ulp_emit_number (self->builder, dtype, 0));
+      value = ulp_emit_real (self->builder, ULP_FN_FMIN, dtype, value,
+                             ulp_emit_number (self->builder, dtype, 1));
+    }
+  ulp_set_result (self, dtype, value);
+}
+
+static UlpDtype
+get_type (UlpLowering *self)
+{
+  self->refused |= self->types[0] != self->types[1];
+  return self->types[0] = self->types[1];
+}
+
+static void
+lower_function (UlpLowering *self, int function)
+{
+  UlpDtype dtype = get_type (self);
+  UlpInstruction instruction = begin (self, (UlpFunction) function);
+  guint arity = (guint) ulp_function_get_arity ((UlpFunction) function);
+
+  self->refused |= self->statement->operands.count != arity + 1;
+  for (guint i = 0; i < arity; i++)
+    instruction.operands[i] = ulp_source (self, function == ULP_FN_COPYSIGN ? 2 - i : i + 1, dtype);
+  finish (self, instruction);
+}
+
+static void
+lower_reciprocal (UlpLowering *self, int unused)
+{
+  UlpDtype dtype = get_type (self);
+  UlpInstruction instruction = begin (self, ULP_FN_DIVIDE);
+
+  /* In float32 it is correctly rounded like any division, where div.approx would flush it. */
+  instruction.manner.approximate &= dtype == ULP_FLOAT64;
+  instruction.operands[0] = ulp_emit_number (self->builder, dtype, 1);
+  instruction.operands[1] = ulp_source (self, 1, dtype);
+  finish (self, instruction);
+}
+
+/* PTX counts zero as normal. */
+static void
+lower_test (UlpLowering *self, int unused)
+{
+  enum
+  {
+    FINITE,
+    INFINITE,
+    NUMBER,
+    NOT_A_NUMBER,
+    NORMAL,
+    SUBNORMAL
+  };
+  static const guint outcomes[] = { ULP_IF_LESS,      ULP_IF_EQUAL, ULP_IF_LESS | ULP_IF_EQUAL,
+                                    ULP_IF_UNORDERED, ULP_IF_LESS,  ULP_IF_LESS };
+  int test = ulp_lowering_take_one (self, "finite infinite number notanumber normal subnormal");
+  UlpBuilder *builder = self->builder;
+  UlpDtype dtype = get_type (self);
+  UlpRef size = ulp_emit_real (builder, ULP_FN_FABS, dtype, ulp_source (self, 1, dtype), 0);
+  UlpRef truth = ulp_emit_compare (builder, dtype, size, outcomes[MAX (test, 0)],
+                                   ulp_emit_number (builder, dtype, INFINITY));
+
+  self->refused |= test < 0;
+  if (test >= NORMAL)
+    {
+      UlpRef is_small = ulp_emit_compare (
+          builder, dtype, size, ULP_IF_LESS,
+          ulp_emit_number (builder, dtype, ldexp (1, ulp_dtypes[dtype].min_exponent)));
+      UlpRef is_subnormal
+          = ulp_emit_integer (builder, ULP_OP_AND, ULP_UINT8, is_small,
+                              ulp_emit_compare (builder, dtype, size, ULP_IF_GREATER,
+                                                ulp_emit_number (builder, dtype, 0)));
+
+      truth = test == SUBNORMAL
+                  ? is_subnormal
+                  : ulp_emit_integer (builder, ULP_OP_XOR, ULP_UINT8, truth, is_subnormal);
+    }
+  ulp_set_result (self, ULP_UINT8, truth);
+}
+
+static UlpRef
+saturate (UlpBuilder *builder, UlpDtype to, UlpDtype from, UlpRef value)
+{
+  uint64_t top = ulp_dtype_mask (to) >> ulp_dtype_is_signed (to),
+           from_top = ulp_dtype_mask (from) >> ulp_dtype_is_signed (from);
+
+  if (top < from_top)
+    value = ulp_emit_with (builder, ULP_OP_MIN, from, value, top);
+  if (ulp_dtype_is_signed (from) && (!ulp_dtype_is_signed (to) || top < from_top))
+    value = ulp_emit_with (builder, ULP_OP_MAX, from, value, ulp_dtype_is_signed (to) ? ~top : 0);
+  return value;
+}
+
+static void
+lower_convert (UlpLowering *self, int unused)
+{
+  static const UlpFunction to_whole[] = { ULP_FN_RINT, ULP_FN_TRUNC, ULP_FN_FLOOR, ULP_FN_CEIL };
+  UlpDtype to = self->types[0], from = self->types[1];
+  int whole = ulp_dtype_is_float (from) ? ulp_lowering_take_one (self, "rni rzi rmi rpi") : -1;
+  UlpInstruction instruction = begin (self, ULP_FN_CONVERT);
+  UlpRef value = ulp_source (self, 1, from);
+
+  self->refused |= self->statement->operands.count != 2
+                   || (whole < 0 && ulp_dtype_is_float (from) && !ulp_dtype_is_float (to));
+  if (whole >= 0)
+    {
+      value = ulp_emit_real (self->builder, to_whole[whole], from, value, 0);
+      ulp_basic_block_get_end (self->builder->block)->manner = instruction.manner;
+    }
+  if (!ulp_dtype_is_float (to) && ulp_lowering_take (self, "sat") && !ulp_dtype_is_float (from))
+    value = saturate (self->builder, to, from, value);
+
+  if (!ulp_dtype_is_float (from))
+    instruction.op = ulp_dtype_is_float (to) ? ULP_OP_FROM_INTEGER : ULP_OP_RESIZE;
+  else if (!ulp_dtype_is_float (to))
+    instruction.op = ULP_OP_TO_INTEGER;
+  instruction.operands[0] = value;
+  self->refused |= instruction.note != NULL;
+  if (ulp_dtype_is_float (to))
+    finish (self, instruction);
+  else
+    ulp_set_result (self, to, ulp_emit (self->builder, to, instruction));
+}
+
+const UlpHandler ulp_conversion_handlers[] = { { "cvt", lower_convert }, { NULL } };
+
+const UlpHandler ulp_real_handlers[] = {
+  { "add", lower_function, ULP_FN_ADD },
+  { "sub", lower_function, ULP_FN_SUBTRACT },
+  { "mul", lower_function, ULP_FN_MULTIPLY },
+  { "div", lower_function, ULP_FN_DIVIDE },
+  { "fma", lower_function, ULP_FN_FMA },
+  { "mad", lower_function, ULP_FN_FMA },
+  { "neg", lower_function, ULP_FN_NEGATE },
+  { "abs", lower_function, ULP_FN_FABS },
+  { "min", lower_function, ULP_FN_FMIN },
+  { "max", lower_function, ULP_FN_FMAX },
+  { "copysign", lower_function, ULP_FN_COPYSIGN },
+  { "sqrt", lower_function, ULP_FN_SQRT },
+  { "rsqrt", lower_function, ULP_FN_RSQRT },
+  { "ex2", lower_function, ULP_FN_EXP2 },
+  { "lg2", lower_function, ULP_FN_LOG2 },
+  { "sin", lower_function, ULP_FN_SIN },
+  { "cos", lower_function, ULP_FN_COS },
+  { "tanh", lower_function, ULP_FN_TANH },
+  { "rcp", lower_reciprocal },
+  { "testp", lower_test },
+  { NULL },
+};

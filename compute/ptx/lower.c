@@ -1,0 +1,371 @@
+/* Walks a kernel's statements, follows its calls, and hands each instruction to its handler. */
+#include "core/error.h"
+#include "ptx/builtins.h"
+#include "ptx/frame.h"
+#include "ptx/passes.h"
+
+enum
+{
+  MAX_INSTRUCTIONS = 1 << 20,
+  MAX_CALL_DEPTH = 200
+};
+
+static void lower_routine (UlpBuilder *builder, UlpFrame *frame);
+
+static void G_GNUC_PRINTF (2, 3) add_fault (UlpBuilder *builder, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  ulp_builder_end (builder, (UlpInstruction){ ULP_OP_FAULT, .note = ulp_program_keep_text (
+                                                                builder->program, message) });
+}
+
+static void
+lower_branch (UlpLowering *self, int unused)
+{
+  const UlpOperand *target = ulp_lowering_get (self, 0);
+  uint64_t number;
+  const UlpDeclaration *label = target->name != NULL
+                                    ? ulp_scope_find (self->statement->scope, target->name, &number)
+                                    : NULL;
+
+  ulp_lowering_take (self, "uni");
+  self->refused |= label == NULL || label->space != ULP_SPACE_LABEL;
+  if (!self->refused)
+    ulp_builder_end (self->builder,
+                     (UlpInstruction){ ULP_OP_JUMP, .targets = { ulp_frame_get_label (
+                                                        self->frame, self->builder, label) } });
+}
+
+static void
+lower_leave (UlpLowering *self, int op)
+{
+  ulp_lowering_take (self, "uni");
+  if (op == ULP_OP_FAULT)
+    add_fault (self->builder, "%s", _ ("the kernel traps"));
+  else
+    ulp_builder_end (self->builder,
+                     (UlpInstruction){ (UlpOp) op, .targets = { self->frame->return_label } });
+}
+
+/* A call's arguments and results are variables of the caller. These are their addresses. */
+static GArray *
+read_addresses (UlpLowering *self, const UlpOperand *list)
+{
+  GArray *addresses = g_array_new (FALSE, FALSE, sizeof (UlpRef));
+
+  for (guint i = 0; list != NULL && i < list->count; i++)
+    {
+      UlpRef address = ulp_lowering_read (self, &list->items[i], ULP_UINT64);
+
+      self->refused |= !ulp_program_get (self->builder->program, address)->is_constant;
+      g_array_append_val (addresses, address);
+    }
+  return addresses;
+}
+
+static gboolean
+bind_all (UlpFrame *frame, const GPtrArray *declarations, const GArray *addresses)
+{
+  for (guint i = 0; i < MIN (declarations->len, addresses->len); i++)
+    {
+      if (((const UlpDeclaration *) declarations->pdata[i])->space != ULP_SPACE_PARAMETER)
+        return FALSE;
+      ulp_frame_bind (frame, declarations->pdata[i], g_array_index (addresses, UlpRef, i));
+    }
+  return declarations->len == addresses->len;
+}
+
+static void
+inline_call (UlpLowering *self, const UlpRoutine *routine, const GArray *results,
+             const GArray *arguments)
+{
+  g_autoptr (GHashTable) names = ulp_name_table_new ();
+  UlpFrame callee = *self->frame;
+
+  for (const UlpFrame *frame = self->frame; frame != NULL; frame = frame->caller)
+    if (frame->routine == routine || frame->depth >= MAX_CALL_DEPTH)
+      {
+        g_autofree char *name = ulp_demangle_name (routine->name);
+
+        add_fault (self->builder, _ ("the engine lacks recursion, which “%s” uses"), name);
+        return;
+      }
+  callee.caller = self->frame;
+  callee.routine = routine;
+  callee.names = names;
+  callee.call_line = self->builder->line;
+  callee.depth++;
+  self->refused |= !bind_all (&callee, routine->results, results)
+                   || !bind_all (&callee, routine->parameters, arguments);
+  if (!self->refused)
+    lower_routine (self->builder, &callee);
+  self->builder->line = callee.call_line;
+}
+
+/* call [(results),] function [, (arguments)] */
+static void
+lower_call (UlpLowering *self, int unused)
+{
+  guint at = ulp_lowering_get (self, 0)->kind == ULP_OPERAND_LIST;
+  const char *name = ulp_lowering_get (self, at)->name;
+  const UlpRoutine *routine
+      = name != NULL ? g_hash_table_lookup (self->frame->module->routines, name) : NULL;
+  g_autoptr (GArray) results = read_addresses (self, at > 0 ? ulp_lowering_get (self, 0) : NULL);
+  g_autoptr (GArray) arguments = read_addresses (
+      self, at + 1 < self->statement->operands.count ? ulp_lowering_get (self, at + 1) : NULL);
+
+  ulp_lowering_take (self, "uni");
+  if (routine == NULL)
+    add_fault (self->builder, "%s", _ ("the engine lacks calls through pointers"));
+  else if (routine->body != NULL)
+    inline_call (self, routine, results, arguments);
+  else if (!self->refused
+           && !ulp_lower_builtin (self->builder, name,
+                                  results->len > 0 ? g_array_index (results, UlpRef, 0) : 0,
+                                  arguments))
+    {
+      g_autofree char *plain = ulp_demangle_name (name);
+
+      add_fault (self->builder, _ ("the engine lacks the function “%s”"), plain);
+    }
+}
+
+static const UlpHandler control_handlers[] = {
+  { "bra", lower_branch },
+  { "call", lower_call },
+  { "ret", lower_leave, ULP_OP_JUMP },
+  { "exit", lower_leave, ULP_OP_EXIT },
+  { "trap", lower_leave, ULP_OP_FAULT },
+  { NULL },
+};
+
+static const UlpHandler *
+find_handler (const UlpLowering *self)
+{
+  const UlpHandler *const tables[]
+      = { ulp_real_handlers, ulp_conversion_handlers, ulp_integer_handlers, ulp_memory_handlers,
+          control_handlers };
+
+  for (gsize table = ulp_dtype_is_float (self->types[1]) ? 0 : 1; table < G_N_ELEMENTS (tables);
+       table++)
+    for (const UlpHandler *handler = tables[table]; handler->opcode != NULL; handler++)
+      if (g_str_equal (handler->opcode, self->words[0]))
+        return handler;
+  return NULL;
+}
+
+static void
+take_types (UlpLowering *self)
+{
+  int count = 0;
+
+  for (GStrv word = self->words + 1; *word != NULL; word++)
+    {
+      UlpDtype dtype;
+
+      if (!ulp_ptx_type_from_word (*word, &dtype))
+        continue;
+      if (count++ == 0)
+        {
+          self->types[0] = dtype;
+          self->is_untyped = **word == 'b' && !ulp_dtype_is_float (dtype);
+        }
+      self->types[1] = dtype;
+      **word = '\0';
+    }
+  self->refused |= count > 2;
+}
+
+static void
+lower_instruction (UlpLowering *self)
+{
+  UlpBuilder *builder = self->builder;
+  const UlpHandler *handler = find_handler (self);
+  GArray *block = builder->block;
+  guint start = block->len;
+
+  if (handler != NULL)
+    handler->lower (self, handler->variant);
+  for (GStrv word = self->words + 1; *word != NULL; word++)
+    self->refused |= **word != '\0';
+  if (handler != NULL && !self->refused)
+    return;
+
+  /* The fault goes before whatever the handler wrote, which then never runs. */
+  add_fault (builder, _ ("the engine lacks the instruction “%s”"), self->statement->opcode);
+  UlpInstruction fault = *ulp_basic_block_get_end (
+      builder->program->blocks->pdata[builder->program->blocks->len - 2]);
+  g_array_append_val (g_array_set_size (block, start), fault);
+}
+
+static gboolean
+is_in_source (const UlpFrame *frame, UlpLocus locus)
+{
+  const char *file = g_hash_table_lookup (frame->module->files, GUINT_TO_POINTER (locus.file));
+
+  return locus.line > 0 && file != NULL && strstr (file, "<prelude>") == NULL;
+}
+
+static void
+lower_statement (UlpBuilder *builder, UlpFrame *frame, const UlpStatement *statement)
+{
+  g_auto (GStrv) words = g_strsplit (statement->opcode, ".", -1);
+  UlpLowering self = { builder, frame, statement, words, { ULP_UINT32, ULP_UINT32 } };
+  guint after = 0;
+
+  /* Code of the prelude takes the line that called it. */
+  if (is_in_source (frame, statement->locus))
+    builder->line = statement->locus.line;
+  else if (is_in_source (frame, statement->inlined_at))
+    builder->line = statement->inlined_at.line;
+
+  take_types (&self);
+  if (statement->guard.name != NULL)
+    {
+      UlpRef condition = ulp_lowering_read (&self, &statement->guard, ULP_UINT8);
+      guint guarded = ulp_builder_new_label (builder);
+
+      after = ulp_builder_new_label (builder);
+      ulp_builder_end (builder, (UlpInstruction){ ULP_OP_BRANCH, .operands = { condition },
+                                                  .targets = { guarded, after } });
+      ulp_builder_place (builder, guarded);
+    }
+  lower_instruction (&self);
+  if (statement->guard.name != NULL)
+    ulp_builder_place (builder, after);
+}
+
+static void
+lower_routine (UlpBuilder *builder, UlpFrame *frame)
+{
+  const GArray *body = frame->routine->body;
+
+  frame->return_label = ulp_builder_new_label (builder);
+  for (guint i = 0; i < body->len && builder->size < MAX_INSTRUCTIONS; i++)
+    {
+      const UlpStatement *statement = &g_array_index (body, UlpStatement, i);
+
+      if (statement->label != NULL)
+        ulp_builder_place (builder, ulp_frame_get_label (frame, builder, statement->label));
+      else
+        lower_statement (builder, frame, statement);
+    }
+  ulp_builder_place (builder, frame->return_label);
+}
+
+static const UlpRoutine *
+find_entry (const UlpModule *module, const char *symbol)
+{
+  const UlpRoutine *found = g_hash_table_lookup (module->routines, symbol), *routine;
+  GHashTableIter iterator;
+  guint matches = 0;
+
+  if (found != NULL)
+    return found->is_entry && found->body != NULL ? found : NULL;
+  for (g_hash_table_iter_init (&iterator, module->routines);
+       g_hash_table_iter_next (&iterator, NULL, (gpointer *) &routine);)
+    {
+      g_autofree char *name = ulp_demangle_name (routine->name);
+
+      if (routine->is_entry && routine->body != NULL && g_str_equal (name, symbol))
+        {
+          found = routine;
+          matches++;
+        }
+    }
+  return matches == 1 ? found : NULL;
+}
+
+static gboolean
+check_zeros (const UlpBox *slab, const void *elements, size_t size, gpointer data, GError **error)
+{
+  const guint8 *bytes = elements;
+
+  return size == 0 || (bytes[0] == 0 && memcmp (bytes, bytes + 1, size - 1) == 0);
+}
+
+/* A parameter is a small constant area that holds a value, or the address of a buffer. */
+static gboolean
+bind_argument (UlpBuilder *builder, UlpFrame *frame, const UlpDeclaration *parameter,
+               const UlpArgument *argument, GError **error)
+{
+  UlpProgram *program = builder->program;
+  gboolean by_value = argument->access == ULP_ACCESS_VALUE;
+  gboolean is_blank = argument->access == ULP_ACCESS_WRITE
+                      && ulp_array_foreach_slab (argument->value, check_zeros, NULL, NULL);
+  GBytes *content = is_blank ? NULL : ulp_array_load (argument->value, error);
+  guint output;
+
+  if (content == NULL && !is_blank)
+    return FALSE;
+  if (!by_value)
+    {
+      uint64_t address = ulp_program_add_area (program, argument->name, ULP_SPACE_GLOBAL,
+                                               ulp_array_size (argument->value), content);
+
+      if (g_ptr_array_find (program->launch->outputs, argument, &output))
+        ulp_program_get_area (program, program->areas->len - 1)->output = (int) output;
+      content = g_bytes_new (&address, sizeof address);
+    }
+
+  gsize size = g_bytes_get_size (content);
+  ulp_frame_bind (
+      frame, parameter,
+      ulp_emit_constant (builder, ulp_program_add_area (program, argument->name, ULP_SPACE_CONSTANT,
+                                                        size, content)));
+  return (parameter->space == ULP_SPACE_PARAMETER && parameter->size == size
+          && (!ulp_dtype_is_float (parameter->dtype)
+              || (by_value && parameter->dtype == argument->value->dtype)))
+         || ulp_fail (error, ULP_ERROR_KERNEL,
+                      _ ("the argument “%s” has another type in the case than in the kernel"),
+                      argument->name);
+}
+
+static gboolean
+lower_entry (UlpBuilder *builder, UlpFrame *frame, GError **error)
+{
+  const UlpLaunch *launch = builder->program->launch;
+  const GPtrArray *parameters = frame->routine->parameters;
+
+  if (parameters->len != launch->arguments->len)
+    return ulp_fail (error, ULP_ERROR_KERNEL,
+                     _ ("the kernel takes %u arguments, and the case gives %u"), parameters->len,
+                     launch->arguments->len);
+  for (guint i = 0; i < parameters->len; i++)
+    if (!bind_argument (builder, frame, parameters->pdata[i], ulp_launch_get_argument (launch, i),
+                        error))
+      return FALSE;
+  lower_routine (builder, frame);
+  return builder->size < MAX_INSTRUCTIONS
+         || ulp_fail (error, ULP_ERROR_UNSUPPORTED,
+                      _ ("with its calls inlined, the kernel has more than %s instructions"),
+                      ulp_text_count (MAX_INSTRUCTIONS).text);
+}
+
+UlpProgram *
+ulp_program_lower (const UlpModule *module, const char *symbol, UlpLaunch *launch, GError **error)
+{
+  g_autoptr (UlpProgram) program = ulp_program_new (launch);
+  g_autoptr (GHashTable) names = ulp_name_table_new ();
+  g_autoptr (GHashTable) statics = ulp_name_table_new ();
+  UlpFrame frame = {
+    .module = module, .routine = find_entry (module, symbol), .names = names, .statics = statics
+  };
+  UlpBuilder builder;
+
+  if (frame.routine == NULL)
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_KERNEL, _ ("the source has no one kernel “%s”"),
+                   symbol);
+      return NULL;
+    }
+  ulp_builder_init (&builder, program);
+
+  gboolean lowered = lower_entry (&builder, &frame, error);
+  ulp_builder_finish (&builder);
+  return lowered ? g_steal_pointer (&program) : NULL;
+}

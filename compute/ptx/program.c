@@ -1,0 +1,119 @@
+#include "ptx/program.h"
+
+static guint
+hash_constant (gconstpointer key)
+{
+  const UlpVariable *constant = key;
+
+  return (guint) (constant->bits * 0x9e3779b97f4a7c15 >> 32) + constant->dtype;
+}
+
+static gboolean
+equal_constants (gconstpointer first, gconstpointer second)
+{
+  const UlpVariable *a = first, *b = second;
+
+  return a->bits == b->bits && a->dtype == b->dtype;
+}
+
+static void
+clear_area (gpointer data)
+{
+  g_clear_pointer (&((UlpArea *) data)->content, g_bytes_unref);
+}
+
+UlpProgram *
+ulp_program_new (UlpLaunch *launch)
+{
+  UlpProgram *self = g_new (UlpProgram, 1);
+
+  *self = (UlpProgram){
+    .launch = ulp_launch_ref (launch),
+    .variables = g_array_new (FALSE, TRUE, sizeof (UlpVariable)),
+    .blocks = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref),
+    .areas = g_array_new (FALSE, TRUE, sizeof (UlpArea)),
+    .constants = g_hash_table_new_full (hash_constant, equal_constants, g_free, NULL),
+    .strings = g_string_chunk_new (1024),
+  };
+  g_array_set_clear_func (self->areas, clear_area);
+  g_array_set_size (self->variables, ULP_REF_FIRST_FREE);
+  g_array_set_size (self->areas, ULP_SHARED_AREAS + 1);
+  return self;
+}
+
+void
+ulp_program_free (UlpProgram *self)
+{
+  ulp_launch_unref (self->launch);
+  g_array_unref (self->variables);
+  g_ptr_array_unref (self->blocks);
+  g_array_unref (self->areas);
+  g_hash_table_unref (self->constants);
+  g_string_chunk_free (self->strings);
+  g_free (self);
+}
+
+GArray *
+ulp_basic_block_new (void)
+{
+  return g_array_new (FALSE, FALSE, sizeof (UlpInstruction));
+}
+
+UlpRef
+ulp_program_add_register (UlpProgram *self, UlpDtype dtype)
+{
+  g_array_append_vals (self->variables,
+                       &(UlpVariable){ .is_real = ulp_dtype_is_float (dtype), .dtype = dtype }, 1);
+  return self->variables->len - 1;
+}
+
+UlpRef
+ulp_program_add_constant (UlpProgram *self, UlpDtype dtype, uint64_t bits)
+{
+  gboolean is_real = ulp_dtype_is_float (dtype);
+  UlpVariable constant
+      = { is_real, TRUE, is_real ? dtype : ULP_UINT64, bits & ulp_dtype_mask (dtype) };
+  UlpRef ref = GPOINTER_TO_UINT (g_hash_table_lookup (self->constants, &constant));
+
+  if (ref == 0)
+    {
+      ref = self->variables->len;
+      g_array_append_val (self->variables, constant);
+      g_hash_table_insert (self->constants, g_memdup2 (&constant, sizeof constant),
+                           GUINT_TO_POINTER (ref));
+    }
+  return ref;
+}
+
+uint64_t
+ulp_program_add_area (UlpProgram *self, const char *name, UlpSpace space, uint64_t size,
+                      GBytes *content)
+{
+  guint number = space == ULP_SPACE_SHARED ? 1 : self->areas->len;
+
+  while (number < self->areas->len && ulp_program_get_area (self, number)->name != NULL)
+    number++;
+  if (number == self->areas->len)
+    g_array_set_size (self->areas, number + 1);
+  *ulp_program_get_area (self, number)
+      = (UlpArea){ ulp_program_keep_text (self, name), space, size, content, -1 };
+  return ulp_area_get_address (number);
+}
+
+const char *
+ulp_program_keep_text (UlpProgram *self, const char *text)
+{
+  return g_string_chunk_insert_const (self->strings, text);
+}
+
+guint
+ulp_program_find_area (const UlpProgram *self, uint64_t address)
+{
+  int bits = address <= G_MAXUINT32 ? ULP_SHARED_AREA_BITS : ULP_AREA_BITS;
+  uint64_t number = (address + (UINT64_C (1) << (bits - 1))) >> bits;
+  gboolean exists = number < self->areas->len
+                    && (number <= ULP_SHARED_AREAS) == (bits == ULP_SHARED_AREA_BITS)
+                    && ulp_program_get_area (self, (guint) number)->name != NULL;
+
+  return exists ? (guint) number : 0;
+}
