@@ -16,6 +16,7 @@ from support import (
     save,
     torch_settings,
     ulpscope,
+    write_case,
 )
 
 
@@ -138,3 +139,11 @@ def test_extra_builds_and_compilers(tmp_path):
     assert set(results) == {"other.strict", "gcc.plain"}
     for name, values in results.items():
         assert_same_bits(values, np.load(TORCH / "question.default.npy"), name)
+
+
+@pytest.mark.parametrize(("name", "newline"), [("PROBE.CASE", "\r\n"), ("probe.case", "\r")])
+def test_a_case_file_saved_on_another_system(tmp_path, name, newline):
+    text = write_case(tmp_path, "out[i] = i;").read_text()
+    (tmp_path / name).write_text(text, newline=newline)
+    run_case(tmp_path / name, tmp_path / "s.h5", only="gcc.strict")
+    assert_same_bits(read_results(tmp_path / "s.h5")["gcc.strict"], np.arange(64, dtype="f4"))

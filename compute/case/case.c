@@ -113,6 +113,8 @@ decode_text (const char *bytes, gsize size, GError **error)
     text = g_utf8_make_valid (bytes + (g_str_has_prefix (bytes, "\xef\xbb\xbf") ? 3 : 0), -1);
   if (text == NULL)
     g_set_error_literal (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("it is not a text file"));
+  else if (strchr (text, '\n') == NULL)
+    g_strdelimit (text, "\r", '\n');
   return text;
 }
 
@@ -249,7 +251,7 @@ load_case (GFile *file, const char *path, GError **error)
   g_autoptr (UlpCase) self = g_atomic_rc_box_new0 (UlpCase);
   g_autofree char *base = g_file_get_basename (file);
 
-  if (g_str_has_suffix (base, CASE_SUFFIX))
+  if (ulp_has_ending (base, CASE_SUFFIX))
     base[strlen (base) - strlen (CASE_SUFFIX)] = '\0';
   self->name = g_utf8_make_valid (base, -1);
   self->path = g_strdup (path);
@@ -297,7 +299,7 @@ ulp_case_open (const char *name_or_path, GError **error)
   g_autoptr (GPtrArray) cases = ulp_case_list_built_in ();
   g_autoptr (GString) names = g_string_new (NULL);
 
-  if (g_str_has_suffix (name_or_path, CASE_SUFFIX))
+  if (ulp_has_ending (name_or_path, CASE_SUFFIX))
     {
       g_autoptr (GFile) file = g_file_new_for_path (name_or_path);
 

@@ -89,3 +89,11 @@ ulp_set_string (char **slot, const char *value)
   g_free (*slot);
   *slot = copy;
 }
+
+gboolean
+ulp_has_ending (const char *name, const char *ending)
+{
+  size_t length = strlen (name), wanted = strlen (ending);
+
+  return length >= wanted && g_ascii_strcasecmp (name + length - wanted, ending) == 0;
+}

@@ -35,3 +35,6 @@ gboolean ulp_is_plain_name (const char *name);
 
 /* Replaces the string in *@slot by a copy of @value. */
 void ulp_set_string (char **slot, const char *value);
+
+/* Whether @name ends in @ending, in either case. */
+gboolean ulp_has_ending (const char *name, const char *ending);
