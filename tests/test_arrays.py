@@ -54,7 +54,6 @@ def test_files_that_other_tools_saved(tmp_path):
         pytest.param(lambda whole: whole[:40], id="cut-in-header"),
         pytest.param(lambda whole: whole[:-1], id="cut-in-data"),
         pytest.param(lambda whole: whole.replace(b"<f8", b"|O "), id="objects"),
-        pytest.param(lambda whole: whole.replace(b"<f8", b"<c8"), id="complex"),
         pytest.param(lambda whole: whole.replace(b"(2, 3)", b"(2,-3)"), id="negative"),
         pytest.param(
             lambda whole: whole.replace(b"(2, 3), }" + b" " * 20, b"(4294967296, 4294967296), }  "),

@@ -1,6 +1,8 @@
 #include "array/h5-array.h"
 
+#include "array/h5-types.h"
 #include "array/h5-values.h"
+#include "array/view.h"
 #include "core/error.h"
 
 enum
@@ -15,44 +17,8 @@ typedef struct
   UlpH5 dataset;
   UlpH5 memory_type;
   char *path;
+  int rank; /* the array's further axes lie within the dataset's cells */
 } Dataset;
-
-static UlpH5
-new_memory_type (UlpDtype dtype)
-{
-  const UlpDtypeInfo *info = &ulp_dtypes[dtype];
-  hid_t type = H5Tcopy (info->kind == 'i'   ? H5T_STD_I64LE
-                        : info->kind == 'u' ? H5T_STD_U64LE
-                        : info->size == 8   ? H5T_IEEE_F64LE
-                                            : H5T_IEEE_F32LE);
-
-  if (info->kind == 'f' && info->size == 2)
-    {
-      size_t fraction_bits = (size_t) info->precision - 1;
-
-      H5Tset_fields (type, 15, fraction_bits, 15 - fraction_bits, 0, fraction_bits);
-      H5Tset_ebias (type, (size_t) (1 - info->min_exponent));
-    }
-  H5Tset_size (type, info->size);
-  return type;
-}
-
-static gboolean
-find_dtype (hid_t dataset, UlpDtype *dtype)
-{
-  g_auto (UlpH5) stored = H5Dget_type (dataset);
-  g_auto (UlpH5) little_endian = H5Tcopy (stored);
-
-  H5Tset_order (little_endian, H5T_ORDER_LE);
-  for (*dtype = 0; *dtype < ULP_N_DTYPES; ++*dtype)
-    {
-      g_auto (UlpH5) candidate = new_memory_type (*dtype);
-
-      if (H5Tequal (candidate, little_endian) > 0)
-        return TRUE;
-    }
-  return FALSE;
-}
 
 static void
 to_hsize (const uint64_t *from, int rank, hsize_t *to)
@@ -84,19 +50,44 @@ select_box (hid_t dataset, const UlpBox *box)
 }
 
 static gboolean
-read_dataset (UlpArray *self, const UlpBox *box, void *elements, GError **error)
+read_cells (const Dataset *source, const UlpBox *box, void *cells, GError **error)
 {
   ULP_H5_LOCKED;
-  const Dataset *source = self->storage;
-  g_auto (UlpH5) in_memory = new_space (&box->size);
-  g_auto (UlpH5) in_file = select_box (source->dataset, box);
+  UlpBox outer = *box;
 
-  if (H5Dread (source->dataset, source->memory_type, in_memory, in_file, H5P_DEFAULT, elements)
-      >= 0)
+  outer.size.rank = source->rank;
+
+  g_auto (UlpH5) in_memory = new_space (&outer.size);
+  g_auto (UlpH5) in_file = select_box (source->dataset, &outer);
+  if (H5Dread (source->dataset, source->memory_type, in_memory, in_file, H5P_DEFAULT, cells) >= 0)
     return TRUE;
   ulp_h5_fail (error);
   ulp_prefix_path (error, _ ("Cannot read “%s”: "), source->path);
   return FALSE;
+}
+
+static gboolean
+read_dataset (UlpArray *self, const UlpBox *box, void *elements, GError **error)
+{
+  const Dataset *source = self->storage;
+  UlpShape whole_cells = box->size;
+  UlpBox within = ulp_box_whole (&box->size);
+
+  for (int axis = source->rank; axis < self->shape.rank; axis++)
+    {
+      whole_cells.length[axis] = self->shape.length[axis];
+      within.start[axis] = box->start[axis];
+    }
+  if (ulp_shape_equal (&whole_cells, &box->size))
+    return read_cells (source, box, elements, error);
+
+  void *cells = ulp_array_allocate (self->dtype, ulp_shape_count (&whole_cells), error);
+  if (cells == NULL)
+    return FALSE;
+
+  g_autoptr (UlpArray) in_memory = ulp_array_new_take (self->dtype, &whole_cells, cells);
+  return read_cells (source, box, cells, error)
+         && ulp_array_read (in_memory, &within, elements, error);
 }
 
 static void
@@ -112,21 +103,46 @@ free_dataset (gpointer data)
 }
 
 static gboolean
-describe_dataset (hid_t dataset, UlpDtype *dtype, UlpShape *shape, GError **error)
+check_filters (hid_t creation, GError **error)
 {
-  hsize_t length[H5S_MAX_RANK];
-  char name[256] = "";
+  for (int i = 0; i < H5Pget_nfilters (creation); i++)
+    {
+      char name[32] = "";
+      H5Z_filter_t filter
+          = H5Pget_filter2 (creation, (unsigned) i, NULL, NULL, NULL, sizeof name, name, NULL);
 
-  H5Iget_name (dataset, name, sizeof name);
-  if (H5Iget_type (dataset) != H5I_DATASET || !find_dtype (dataset, dtype))
-    return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
-                     _ ("“%s” is not an array of floats or integers of up to 64 bits"), name);
+      if (H5Zfilter_avail (filter) <= 0)
+        return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
+                         _ ("it needs the HDF5 filter %d (%s), and plug-ins are never loaded. "
+                            "Save it with gzip, or with no compression"),
+                         filter, name);
+    }
+  return TRUE;
+}
 
-  g_auto (UlpH5) creation = H5Dget_create_plist (dataset);
+static gboolean
+check_storage (hid_t dataset, hid_t creation, const UlpShape *shape, GError **error)
+{
+  g_auto (UlpH5) type = H5Dget_type (dataset);
+  uint64_t held = H5Pget_layout (creation) != H5D_CHUNKED ? H5Dget_storage_size (dataset) : 0;
+
   if (H5Pget_external_count (creation) != 0 || H5Pget_layout (creation) == H5D_VIRTUAL)
-    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("“%s” keeps its data in another file"), name);
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it keeps its data in another file"));
 
+  /* What was never written has no storage, and reads as its fill value. */
+  if (held > 0 && held / MAX (H5Tget_size (type), 1) < ulp_shape_count (shape))
+    return ulp_fail (error, ULP_ERROR_FORMAT,
+                     _ ("its shape claims %s elements, but it holds only %s bytes"),
+                     ulp_text_count (ulp_shape_count (shape)).text, ulp_text_count (held).text);
+  return check_filters (creation, error);
+}
+
+static gboolean
+read_shape (hid_t dataset, UlpShape *shape, GError **error)
+{
   g_auto (UlpH5) space = H5Dget_space (dataset);
+  hsize_t length[H5S_MAX_RANK];
+
   shape->rank = H5Sget_simple_extent_dims (space, length, NULL);
   if (shape->rank < 0)
     return ulp_h5_fail (error);
@@ -137,6 +153,21 @@ describe_dataset (hid_t dataset, UlpDtype *dtype, UlpShape *shape, GError **erro
   return ulp_shape_check (shape, error);
 }
 
+/* Such a chunk would be unpacked again for each slab that it reaches into. */
+static gboolean
+has_chunks_across_slabs (hid_t creation, const UlpShape *shape)
+{
+  hsize_t chunk[H5S_MAX_RANK];
+  UlpSlabs slabs = ulp_slabs_of (shape);
+  int rank
+      = H5Pget_layout (creation) == H5D_CHUNKED ? H5Pget_chunk (creation, H5S_MAX_RANK, chunk) : 0;
+
+  for (int axis = 0; axis < rank && axis <= slabs.axis; axis++)
+    if (chunk[axis] > (axis < slabs.axis ? 1 : slabs.thickness))
+      return TRUE;
+  return FALSE;
+}
+
 UlpArray *
 ulp_h5_array_new (hid_t dataset, const char *path, GError **error)
 {
@@ -144,13 +175,30 @@ ulp_h5_array_new (hid_t dataset, const char *path, GError **error)
   UlpShape shape = { 0 };
   UlpDtype dtype = ULP_FLOAT32;
 
-  if (!describe_dataset (dataset, &dtype, &shape, error))
+  if (H5Iget_type (dataset) != H5I_DATASET)
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("it is not a dataset"));
+      return NULL;
+    }
+
+  g_auto (UlpH5) creation = H5Dget_create_plist (dataset);
+  if (!read_shape (dataset, &shape, error) || !check_storage (dataset, creation, &shape, error))
+    return NULL;
+
+  int rank = shape.rank;
+  g_auto (UlpH5) stored_type = H5Dget_type (dataset);
+  g_auto (UlpH5) memory_type = ulp_h5_type_match (stored_type, &dtype, &shape, error);
+  if (memory_type < 0 || !ulp_shape_check (&shape, error))
     return NULL;
 
   Dataset *source = g_new (Dataset, 1);
   H5Iinc_ref (dataset);
-  *source = (Dataset){ dataset, new_memory_type (dtype), g_strdup (path) };
-  return ulp_array_new (dtype, &shape, &ops, source);
+  H5Iinc_ref (memory_type);
+  *source = (Dataset){ dataset, memory_type, g_strdup (path), rank };
+
+  g_autoptr (UlpArray) array = ulp_array_new (dtype, &shape, &ops, source);
+  return has_chunks_across_slabs (creation, &shape) ? ulp_array_new_banded (array)
+                                                    : g_steal_pointer (&array);
 }
 
 /* On noisy floats, shuffle and deflate cost many times the write and save a sixth. So they are
@@ -233,7 +281,7 @@ label_axes (hid_t dataset, const UlpShape *shape, GError **error)
 gboolean
 ulp_h5_array_write (hid_t parent, const char *name, UlpArray *array, GError **error)
 {
-  g_auto (UlpH5) type = new_memory_type (array->dtype);
+  g_auto (UlpH5) type = ulp_h5_type_new (array->dtype);
   g_auto (UlpH5) space = new_space (&array->shape);
   g_auto (UlpH5) layout = new_layout (array);
   g_auto (UlpH5) dataset = H5Dcreate2 (parent, name, type, space, H5P_DEFAULT, layout, H5P_DEFAULT);
@@ -243,50 +291,6 @@ ulp_h5_array_write (hid_t parent, const char *name, UlpArray *array, GError **er
     return ulp_h5_fail (error);
   return ulp_array_foreach_slab (array, write_slab, &target, error)
          && label_axes (dataset, &array->shape, error);
-}
-
-static herr_t
-collect_dataset (hid_t root, const char *name, const H5L_info_t *info, void *names)
-{
-  g_auto (UlpH5) object = ulp_h5_open_object (root, name, NULL);
-
-  if (object >= 0 && H5Iget_type (object) == H5I_DATASET)
-    g_ptr_array_add (names, g_strdup (name));
-  return 0;
-}
-
-static UlpH5
-open_dataset (hid_t file, const char *name, GError **error)
-{
-  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (1, g_free, TRUE);
-
-  if (H5Lvisit (file, H5_INDEX_NAME, H5_ITER_INC, collect_dataset, names) < 0)
-    {
-      ulp_h5_fail (error);
-      return H5I_INVALID_HID;
-    }
-  if (name == NULL && names->len == 1)
-    name = names->pdata[0];
-  if (name != NULL && H5Lexists (file, name, H5P_DEFAULT) > 0)
-    return ulp_h5_open_object (file, name, error);
-
-  g_autofree char *list = g_strjoinv (", ", (GStrv) names->pdata);
-  g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE, _ ("name one of its datasets after a colon: %s"),
-               list);
-  return H5I_INVALID_HID;
-}
-
-UlpArray *
-ulp_h5_array_open (const char *path, const char *name, GError **error)
-{
-  ULP_H5_LOCKED;
-  g_auto (UlpH5) file = ulp_h5_open (path, error);
-  g_auto (UlpH5) dataset = file >= 0 ? open_dataset (file, name, error) : H5I_INVALID_HID;
-  UlpArray *array = dataset >= 0 ? ulp_h5_array_new (dataset, path, error) : NULL;
-
-  if (array == NULL)
-    ulp_prefix_path (error, _ ("Cannot read “%s”: "), path);
-  return array;
 }
 
 typedef struct

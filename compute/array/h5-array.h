@@ -12,9 +12,5 @@ UlpArray *ulp_h5_array_new (hid_t dataset, const char *path, GError **error);
  * only where that pays. */
 gboolean ulp_h5_array_write (hid_t parent, const char *name, UlpArray *array, GError **error);
 
-/* One dataset of any HDF5 file. A wrong or NULL @name lists the right ones. Errors name the file.
- */
-UlpArray *ulp_h5_array_open (const char *path, const char *name, GError **error);
-
 /* A new file with the one dataset @name. Errors name the file. */
 gboolean ulp_h5_array_save (UlpArray *array, const char *path, const char *name, GError **error);

@@ -1,8 +1,10 @@
 #include "array/h5.h"
 
-#include "array/packed.h"
+#include "array/source.h"
 #include "core/error.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 static GRecMutex library_lock;
@@ -196,7 +198,7 @@ ulp_h5_create_group (hid_t parent, const char *name, GError **error)
 }
 
 static gboolean
-write_file (const char *path, UlpH5FillFunc fill, gpointer data, GError **error)
+write_file (const char *path, gboolean is_new, UlpH5FillFunc fill, gpointer data, GError **error)
 {
   ULP_H5_LOCKED;
   g_auto (UlpH5) access = new_file_access ();
@@ -206,7 +208,9 @@ write_file (const char *path, UlpH5FillFunc fill, gpointer data, GError **error)
   H5Pset_libver_bounds (access, H5F_LIBVER_V110, H5F_LIBVER_V110);
   H5Pset_cache (access, 0, 1, 0, 0.75);
 
-  hid_t file = checked (H5Fcreate (path, H5F_ACC_TRUNC, H5P_DEFAULT, access), error);
+  hid_t file = checked (is_new ? H5Fcreate (path, H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                               : H5Fopen (path, H5F_ACC_RDWR, access),
+                        error);
   if (file < 0)
     return FALSE;
 
@@ -220,8 +224,52 @@ ulp_h5_save (const char *path, UlpH5FillFunc fill, gpointer data, GError **error
 {
   g_autoptr (UlpDraft) draft = ulp_draft_new (path, error);
 
-  if (draft == NULL || !write_file (draft->path, fill, data, error)
+  if (draft == NULL || !write_file (draft->path, TRUE, fill, data, error)
       || !ulp_draft_commit (draft, error))
     return ulp_draft_blame (path, error);
   return TRUE;
+}
+
+static gboolean
+copy_into_draft (UlpDraft *draft, GError **error)
+{
+  enum
+  {
+    PIECE_BYTES = 1 << 20
+  };
+  g_autoptr (UlpSource) old = ulp_source_open (draft->target, error);
+  g_autofree guint8 *piece = g_malloc (PIECE_BYTES);
+
+  for (uint64_t done = 0; old != NULL && done < old->size; done += PIECE_BYTES)
+    {
+      size_t size = MIN (PIECE_BYTES, old->size - done);
+
+      if (!ulp_source_read (old, done, size, piece, error)
+          || !ulp_draft_write (draft, piece, size, error))
+        return FALSE;
+    }
+  return old != NULL;
+}
+
+gboolean
+ulp_h5_amend (const char *path, UlpH5FillFunc fill, gpointer data, GError **error)
+{
+  g_autoptr (UlpDraft) draft = ulp_draft_new (path, error);
+
+  if (draft == NULL)
+    return ulp_draft_blame (path, error);
+
+  /* Two amendments take turns, so that neither is lost. The lock is on the folder, since the file
+   * is replaced; where the file system has no locks, we go on without. */
+  g_autofree char *folder = g_path_get_dirname (draft->target);
+  int lock = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (lock >= 0)
+    flock (lock, LOCK_EX);
+
+  gboolean done = copy_into_draft (draft, error)
+                  && write_file (draft->path, FALSE, fill, data, error)
+                  && ulp_draft_commit (draft, error);
+  if (lock >= 0)
+    close (lock);
+  return done || ulp_draft_blame (path, error);
 }

@@ -41,3 +41,6 @@ UlpH5 ulp_h5_create_group (hid_t parent, const char *name, GError **error);
  * names the file. */
 typedef gboolean (*UlpH5FillFunc) (hid_t file, gpointer data, GError **error);
 gboolean ulp_h5_save (const char *path, UlpH5FillFunc fill, gpointer data, GError **error);
+
+/* The same for additions: @fill gets a copy of the file, with all that it holds. */
+gboolean ulp_h5_amend (const char *path, UlpH5FillFunc fill, gpointer data, GError **error);

@@ -1,12 +1,7 @@
 #include "array/npy.h"
 
-#include "array/packed.h"
 #include "core/draft.h"
 #include "core/error.h"
-
-#include <unistd.h>
-
-#define MAGIC "\x93NUMPY"
 
 enum
 {
@@ -46,24 +41,48 @@ parse_string (const char **cursor)
   return g_utf8_make_valid (start, end - start);
 }
 
+static gboolean
+refuse_code (const char *code, GError **error)
+{
+  const char *kind = code + strspn (code, "<>|=");
+
+  switch (*kind)
+    {
+    case 'O':
+      return ulp_refuse_type (_ ("Python objects, in a pickle, which is never opened"), error);
+    case 'S':
+    case 'U':
+      return ulp_refuse_text (error);
+    case 'M':
+      return ulp_refuse_type ("datetime64", error);
+    case 'm':
+      return ulp_refuse_type ("timedelta64", error);
+    default:
+      if (g_str_equal (kind, "V2"))
+        return ulp_refuse_type (_ ("two plain bytes (if they are bfloat16, add --dtype bfloat16)"),
+                                error);
+      if (g_str_equal (kind, "f16") || g_str_equal (kind, "c32"))
+        return ulp_refuse_type (*kind == 'f' ? "long double" : "complex long double", error);
+      return ulp_refuse_type (code, error);
+    }
+}
+
 /* descr: a string of byte order, kind and size, such as '<f4' */
 static gboolean
-parse_descr (const char **cursor, UlpPacking *packing, GError **error)
+parse_descr (const char **cursor, const UlpEncoding *given, UlpEncoding *encoding, GError **error)
 {
-  g_autofree char *descr = parse_string (cursor);
-  guint64 size;
+  g_autofree char *code = parse_string (cursor);
 
-  if (descr == NULL)
-    return accept_word (cursor, "[")
-               ? ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it holds records, not numbers"))
-               : malformed (error);
-  if (strlen (descr) < 3 || strchr ("<>|=", descr[0]) == NULL
-      || !g_ascii_string_to_unsigned (descr + 2, 10, 1, 8, &size, NULL)
-      || !ulp_dtype_from_kind (descr[1], size, &packing->dtype))
-    return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
-                     _ ("its type “%s” is not a float or an integer of up to 64 bits"), descr);
-  packing->big_endian = descr[0] == '>';
-  return TRUE;
+  if (code == NULL)
+    return accept_word (cursor, "[") ? ulp_refuse_type (_ ("records"), error) : malformed (error);
+
+  /* NumPy has no bfloat16, and saves that of its extensions as void. */
+  if (given != NULL && given->dtype == ULP_BFLOAT16 && g_str_has_suffix (code, "V2"))
+    {
+      *encoding = *given;
+      return TRUE;
+    }
+  return ulp_encoding_from_code (code, encoding) || refuse_code (code, error);
 }
 
 /* shape: "(" { number ["L"] "," } ")", where the last comma may be missing */
@@ -92,7 +111,7 @@ parse_shape (const char **cursor, UlpShape *shape, GError **error)
 
 /* header: "{" { string ":" value "," } "}" */
 static gboolean
-parse_header (const char *cursor, UlpPacking *packing, GError **error)
+parse_header (const char *cursor, const UlpEncoding *given, UlpPacking *packing, GError **error)
 {
   gboolean has_descr = FALSE, has_shape = FALSE, has_order = FALSE;
 
@@ -106,7 +125,7 @@ parse_header (const char *cursor, UlpPacking *packing, GError **error)
       if (key == NULL || !accept_word (&cursor, ":"))
         return malformed (error);
       if (g_str_equal (key, "descr"))
-        parsed = has_descr = parse_descr (&cursor, packing, error);
+        parsed = has_descr = parse_descr (&cursor, given, &packing->encoding, error);
       else if (g_str_equal (key, "shape"))
         parsed = has_shape = parse_shape (&cursor, &packing->shape, error);
       else
@@ -124,11 +143,13 @@ parse_header (const char *cursor, UlpPacking *packing, GError **error)
 }
 
 static gboolean
-read_header (int fd, UlpPacking *packing, GError **error)
+read_header (UlpSource *source, const UlpEncoding *given, UlpPacking *packing, GError **error)
 {
-  guint8 start[MAGIC_SIZE + 6];
+  guint8 start[ULP_NPY_PREFIX_SIZE];
 
-  if (!ulp_read_at (fd, 0, sizeof start, start, NULL) || memcmp (start, MAGIC, MAGIC_SIZE) != 0)
+  if (!ulp_source_read (source, 0, sizeof start, start, error))
+    return FALSE;
+  if (memcmp (start, ULP_NPY_MAGIC, MAGIC_SIZE) != 0)
     return ulp_fail (error, ULP_ERROR_FORMAT, _ ("it is not a .npy file"));
 
   int version = start[MAGIC_SIZE];
@@ -142,28 +163,18 @@ read_header (int fd, UlpPacking *packing, GError **error)
   if (length > MAX_HEADER_SIZE)
     return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("its .npy header is larger than 1 MiB"));
 
-  g_autofree char *header = g_malloc0 (length + 1);
+  g_autofree char *header = ulp_source_dup_text (source, header_offset, length, error);
   packing->offset = header_offset + length;
-  return ulp_read_at (fd, header_offset, length, header, error)
-         && parse_header (header, packing, error);
+  return header != NULL && parse_header (header, given, packing, error);
 }
 
 UlpArray *
-ulp_npy_open (const char *path, GError **error)
+ulp_npy_read (UlpSource *source, const UlpEncoding *given, GError **error)
 {
   UlpPacking packing = { 0 };
-  UlpArray *array = NULL;
-  int fd = ulp_open_regular (path, error);
 
-  if (fd >= 0)
-    {
-      if (read_header (fd, &packing, error))
-        array = ulp_packed_open (fd, path, &packing, error);
-      close (fd);
-    }
-  if (array == NULL)
-    ulp_prefix_path (error, _ ("Cannot read “%s”: "), path);
-  return array;
+  return read_header (source, given, &packing, error) ? ulp_packed_open (source, &packing, error)
+                                                      : NULL;
 }
 
 static gboolean
@@ -171,7 +182,7 @@ write_header (UlpDraft *draft, const UlpArray *array, GError **error)
 {
   const UlpDtypeInfo *info = &ulp_dtypes[array->dtype];
   g_autofree char *shape = ulp_shape_to_string (&array->shape);
-  g_autoptr (GString) header = g_string_new_len (MAGIC "\1\0\0\0", MAGIC_SIZE + 4);
+  g_autoptr (GString) header = g_string_new_len (ULP_NPY_MAGIC "\1\0\0\0", MAGIC_SIZE + 4);
 
   g_string_append_printf (header, "{'descr': '<%c%u', 'fortran_order': False, 'shape': %s, }",
                           info->kind, info->size, shape);

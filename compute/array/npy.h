@@ -1,8 +1,19 @@
 /* NumPy's .npy files: versions 1 to 3, either byte order, either memory order. */
 #pragma once
 
-#include "array/array.h"
+#include "array/packed.h"
 
-/* Errors name the file. */
-UlpArray *ulp_npy_open (const char *path, GError **error);
+#define ULP_NPY_MAGIC "\x93NUMPY"
+
+/* The magic, the version and the length of the header take at most this. */
+enum
+{
+  ULP_NPY_PREFIX_SIZE = 12
+};
+
+/* @given, which may be NULL, counts only where the file cannot tell its type: for bfloat16. The
+ * error gives the cause alone. */
+UlpArray *ulp_npy_read (UlpSource *source, const UlpEncoding *given, GError **error);
+
+/* The error names the file. */
 gboolean ulp_npy_save (UlpArray *array, const char *path, GError **error);

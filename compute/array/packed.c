@@ -1,100 +1,69 @@
 #include "array/packed.h"
 
+#include "array/view.h"
 #include "core/error.h"
-
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct
 {
-  int fd;
-  char *path;
+  UlpSource *source;
   UlpPacking packing;
-} PackedFile;
-
-int
-ulp_open_regular (const char *path, GError **error)
-{
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  struct stat status;
-
-  if (fd < 0)
-    {
-      (void) ulp_fail_errno (error);
-      return -1;
-    }
-  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode))
-    {
-      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_IO, _ ("it is not a regular file"));
-      close (fd);
-      return -1;
-    }
-  return fd;
-}
-
-gboolean
-ulp_read_at (int fd, uint64_t offset, size_t size, void *into, GError **error)
-{
-  for (size_t done = 0; done < size;)
-    {
-      ssize_t got = pread (fd, (char *) into + done, size - done, (off_t) (offset + done));
-
-      if (got == 0)
-        return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the file ends too soon"));
-      if (got < 0 && errno != EINTR)
-        return ulp_fail_errno (error);
-      done += (size_t) MAX (got, 0);
-    }
-  return TRUE;
-}
+} Packed;
 
 static gboolean
 read_run (gpointer storage, uint64_t offset, size_t size, void *into, GError **error)
 {
-  const PackedFile *file = storage;
+  const Packed *packed = storage;
 
-  if (ulp_read_at (file->fd, file->packing.offset + offset, size, into, error))
+  if (ulp_source_read (packed->source, packed->packing.offset + offset, size, into, error))
     return TRUE;
-  ulp_prefix_path (error, _ ("Cannot read “%s”: "), file->path);
+  ulp_prefix_path (error, _ ("Cannot read “%s”: "), packed->source->name);
   return FALSE;
 }
 
-static void
-reverse_axes (const uint64_t *from, int rank, uint64_t *to)
+/* Fortran order is C order with the axes reversed. The parts of a complex number stay innermost. */
+static int
+stored_axis (const Packed *packed, int axis)
 {
-  for (int axis = 0; axis < rank; axis++)
-    to[axis] = from[rank - 1 - axis];
+  int reversed = packed->packing.shape.rank;
+
+  return axis < reversed ? reversed - 1 - axis : axis;
 }
 
-/* A Fortran-order array is the C-order array with its axes reversed. */
 static gboolean
 read_transposed (UlpArray *self, const UlpBox *box, guint8 *elements, GError **error)
 {
+  Packed *packed = self->storage;
   int rank = self->shape.rank;
   guint size = ulp_dtypes[self->dtype].size;
   UlpShape stored_shape = { .rank = rank };
   UlpBox stored_box = { .size.rank = rank };
-  g_autofree guint8 *stored = ulp_array_allocate (self->dtype, ulp_shape_count (&box->size), error);
+  uint64_t stride[ULP_MAX_AXES] = { 0 }, index[ULP_MAX_AXES] = { 0 }, bytes = size;
 
-  reverse_axes (self->shape.length, rank, stored_shape.length);
-  reverse_axes (box->size.length, rank, stored_box.size.length);
-  reverse_axes (box->start, rank, stored_box.start);
+  for (int stored = rank - 1; stored >= 0; stored--)
+    {
+      int axis = stored_axis (packed, stored);
+
+      stored_shape.length[stored] = self->shape.length[axis];
+      stored_box.size.length[stored] = box->size.length[axis];
+      stored_box.start[stored] = box->start[axis];
+      stride[axis] = bytes;
+      bytes *= box->size.length[axis];
+    }
+
+  g_autofree guint8 *stored = ulp_array_allocate (ULP_UINT8, bytes, error);
   if (stored == NULL
-      || !ulp_read_runs (&stored_shape, size, &stored_box, read_run, self->storage, stored, error))
+      || !ulp_read_runs (&stored_shape, size, &stored_box, read_run, packed, stored, error))
     return FALSE;
-
-  uint64_t index[ULP_MAX_AXES] = { 0 };
   do
     {
-      uint64_t position = 0;
+      const guint8 *from = stored;
 
-      for (int axis = rank - 1; axis >= 0; axis--)
-        position = position * box->size.length[axis] + index[axis];
-      memcpy (elements, stored + position * size, size);
-      elements += size;
+      for (int axis = 0; axis < rank - 1; axis++)
+        from += index[axis] * stride[axis];
+      for (uint64_t i = 0; i < box->size.length[rank - 1]; i++, elements += size)
+        memcpy (elements, from + i * stride[rank - 1], size);
     }
-  while (ulp_shape_step (&box->size, rank, index));
+  while (ulp_shape_step (&box->size, rank - 1, index));
   return TRUE;
 }
 
@@ -110,61 +79,78 @@ swap_bytes (guint8 *elements, uint64_t count, guint size)
 }
 
 static gboolean
+is_transposed (const UlpPacking *packing)
+{
+  return packing->fortran_order && packing->shape.rank > 1;
+}
+
+static gboolean
 read_packed (UlpArray *self, const UlpBox *box, void *elements, GError **error)
 {
-  PackedFile *file = self->storage;
+  Packed *packed = self->storage;
   guint size = ulp_dtypes[self->dtype].size;
 
-  if (file->packing.fortran_order
+  if (is_transposed (&packed->packing)
           ? !read_transposed (self, box, elements, error)
-          : !ulp_read_runs (&self->shape, size, box, read_run, file, elements, error))
+          : !ulp_read_runs (&self->shape, size, box, read_run, packed, elements, error))
     return FALSE;
-  if (file->packing.big_endian)
+  if (packed->packing.encoding.big_endian)
     swap_bytes (elements, ulp_shape_count (&box->size), size);
   return TRUE;
 }
 
 static void
-free_file (gpointer data)
+free_packed (gpointer data)
 {
-  PackedFile *file = data;
+  Packed *packed = data;
 
-  close (file->fd);
-  g_free (file->path);
-  g_free (file);
-}
-
-static gboolean
-check_length (int fd, const UlpPacking *packing, GError **error)
-{
-  uint64_t needed
-      = packing->offset + ulp_shape_count (&packing->shape) * ulp_dtypes[packing->dtype].size;
-  struct stat status;
-
-  if (fstat (fd, &status) != 0)
-    return ulp_fail_errno (error);
-  if ((uint64_t) status.st_size < needed)
-    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the file is cut short: it has %s of %s bytes"),
-                     ulp_text_count ((uint64_t) status.st_size).text, ulp_text_count (needed).text);
-  return TRUE;
+  ulp_source_unref (packed->source);
+  g_free (packed);
 }
 
 UlpArray *
-ulp_packed_open (int fd, const char *path, const UlpPacking *packing, GError **error)
+ulp_packed_open (UlpSource *source, const UlpPacking *packing, GError **error)
 {
-  static const UlpArrayOps ops = { read_packed, free_file };
+  static const UlpArrayOps ops = { read_packed, free_packed };
+  UlpShape shape = packing->shape;
 
-  if (!ulp_shape_check (&packing->shape, error) || !check_length (fd, packing, error))
+  if ((packing->encoding.is_complex && !ulp_shape_append_pair (&shape, error))
+      || !ulp_shape_check (&shape, error)
+      || !ulp_source_check_size (source,
+                                 packing->offset
+                                     + ulp_shape_count (&packing->shape)
+                                           * ulp_encoding_get_size (&packing->encoding),
+                                 error))
     return NULL;
 
-  int copy = fcntl (fd, F_DUPFD_CLOEXEC, 3);
-  if (copy < 0)
-    {
-      (void) ulp_fail_errno (error);
-      return NULL;
-    }
+  Packed *packed = g_new (Packed, 1);
+  *packed = (Packed){ ulp_source_ref (source), *packing };
 
-  PackedFile *file = g_new (PackedFile, 1);
-  *file = (PackedFile){ copy, g_strdup (path), *packing };
-  return ulp_array_new (packing->dtype, &packing->shape, &ops, file);
+  g_autoptr (UlpArray) array = ulp_array_new (packing->encoding.dtype, &shape, &ops, packed);
+  return is_transposed (packing) ? ulp_array_new_banded (array) : g_steal_pointer (&array);
+}
+
+UlpArray *
+ulp_packed_open_raw (UlpSource *source, const UlpEncoding *encoding, const UlpShape *shape,
+                     GError **error)
+{
+  uint64_t size = ulp_encoding_get_size (encoding);
+  UlpPacking packing
+      = { *encoding, shape != NULL ? *shape : (UlpShape){ 1, { source->size / size } } };
+  uint64_t needed = ulp_shape_count (&packing.shape) * size;
+
+  if (needed == source->size)
+    return ulp_packed_open (source, &packing, error);
+
+  g_autofree char *shape_text = ulp_shape_to_string (&packing.shape);
+  if (shape != NULL)
+    g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+                 _ ("it has %s bytes, but the shape %s needs %s, at %u for each number"),
+                 ulp_text_count (source->size).text, shape_text, ulp_text_count (needed).text,
+                 (guint) size);
+  else
+    g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+                 _ ("it has %s bytes, which do not divide into numbers of %u"),
+                 ulp_text_count (source->size).text, (guint) size);
+  return NULL;
 }

@@ -45,6 +45,95 @@ ulp_shape_to_string (const UlpShape *self)
   return g_string_free (text, FALSE);
 }
 
+gboolean
+ulp_shape_parse (const char *text, UlpShape *self, GError **error)
+{
+  g_auto (GStrv) words = g_strsplit_set (text, "()[],x ", -1);
+
+  self->rank = 0;
+  for (GStrv word = words; *word != NULL; word++)
+    if (**word != '\0'
+        && (self->rank == ULP_MAX_AXES
+            || !g_ascii_string_to_unsigned (*word, 10, 0, G_MAXUINT64, &self->length[self->rank++],
+                                            NULL)))
+      return ulp_fail (error, ULP_ERROR_USAGE,
+                       _ ("A shape is up to %d lengths, as in 50,50,100, and “%s” is none"),
+                       ULP_MAX_AXES, text);
+  return ulp_shape_check (self, error);
+}
+
+static UlpShape
+squeeze (const UlpShape *self)
+{
+  UlpShape squeezed = { 0 };
+
+  for (int axis = 0; axis < self->rank; axis++)
+    if (self->length[axis] != 1)
+      squeezed.length[squeezed.rank++] = self->length[axis];
+  return squeezed;
+}
+
+gboolean
+ulp_shape_equal_squeezed (const UlpShape *self, const UlpShape *other)
+{
+  UlpShape ours = squeeze (self), theirs = squeeze (other);
+
+  return ulp_shape_equal (&ours, &theirs);
+}
+
+/* Finds the axes for numpy.transpose (). Of several ways it prefers the reversal, which is what
+ * Fortran and MATLAB do, and else keeps equal lengths in their order. */
+static gboolean
+find_transpose (const UlpShape *self, const UlpShape *wanted, UlpShape *axes)
+{
+  gboolean taken[ULP_MAX_AXES] = { FALSE }, is_reversal = TRUE;
+
+  if (self->rank != wanted->rank)
+    return FALSE;
+  axes->rank = self->rank;
+  for (int axis = 0; axis < self->rank; axis++)
+    {
+      axes->length[axis] = (uint64_t) (self->rank - 1 - axis);
+      is_reversal &= self->length[self->rank - 1 - axis] == wanted->length[axis];
+    }
+  for (int axis = 0; axis < self->rank && !is_reversal; axis++)
+    {
+      int from = 0;
+
+      while (from < self->rank && (taken[from] || self->length[from] != wanted->length[axis]))
+        from++;
+      if (from == self->rank)
+        return FALSE;
+      taken[from] = TRUE;
+      axes->length[axis] = (uint64_t) from;
+    }
+  return TRUE;
+}
+
+char *
+ulp_shape_dup_advice (const UlpShape *self, const UlpShape *wanted, const char *name)
+{
+  g_autofree char *wanted_text = ulp_shape_to_string (wanted);
+  UlpShape axes;
+
+  if (ulp_shape_count (self) != ulp_shape_count (wanted))
+    return g_strdup ("");
+  if (ulp_shape_equal_squeezed (self, wanted) || !find_transpose (self, wanted, &axes))
+    return g_strdup_printf (_ ("A reshape of “%s” to %s would fit."), name, wanted_text);
+
+  g_autofree char *axes_text = ulp_shape_to_string (&axes);
+  return g_strdup_printf (_ ("A transpose of “%s” with the axes %s would fit."), name, axes_text);
+}
+
+gboolean
+ulp_shape_append_pair (UlpShape *self, GError **error)
+{
+  if (self->rank == ULP_MAX_AXES)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it has more than %d axes"), ULP_MAX_AXES);
+  self->length[self->rank++] = 2;
+  return TRUE;
+}
+
 void
 ulp_shape_unravel (const UlpShape *self, uint64_t position, uint64_t *index)
 {

@@ -31,6 +31,19 @@ gboolean ulp_shape_equal (const UlpShape *self, const UlpShape *other);
 /* "(50, 50, 100)" */
 char *ulp_shape_to_string (const UlpShape *self);
 
+/* Reads lengths as in "50,50,100", "50x50x100" or "(50, 50, 100)". */
+gboolean ulp_shape_parse (const char *text, UlpShape *self, GError **error);
+
+/* Whether they are equal but for axes of length one. */
+gboolean ulp_shape_equal_squeezed (const UlpShape *self, const UlpShape *other);
+
+/* A sentence on how the array called @name could get from the shape @self to @wanted: by a
+ * transpose or a reshape. Empty if neither fits. */
+char *ulp_shape_dup_advice (const UlpShape *self, const UlpShape *wanted, const char *name);
+
+/* Adds the last axis of two that complex numbers have. */
+gboolean ulp_shape_append_pair (UlpShape *self, GError **error);
+
 /* Between an element's position in C order and its index on each axis. */
 void ulp_shape_unravel (const UlpShape *self, uint64_t position, uint64_t *index);
 uint64_t ulp_shape_ravel (const UlpShape *self, const uint64_t *index);

@@ -1,4 +1,7 @@
 compute_sources += files(
+  'import.c',
+  'location.c',
+  'members.c',
   'overview.c',
   'plan.c',
   'reading.c',

@@ -1,84 +1,420 @@
 #include "run/resolve.h"
 
-#include "array/h5-array.h"
-#include "array/npy.h"
+#include "array/digits.h"
+#include "array/packed.h"
+#include "array/view.h"
 #include "core/error.h"
-#include "study/file.h"
+#include "ulp/sentence.h"
 
-void
-ulp_location_free (UlpLocation *self)
+typedef struct
 {
-  g_free (self->path);
-  g_free (self->name);
-  ulp_study_unref (self->study);
-  g_free (self);
-}
+  const UlpLocation *location;
+  UlpForm form;
+  UlpPrintout *printout; /* of text */
+  UlpDigits digits;
+  UlpSide *side;
+  GString *remark;
+} Party;
 
-UlpLocation *
-ulp_location_open (const char *spec, GError **error)
+typedef struct
 {
-  g_autoptr (UlpLocation) self = g_new0 (UlpLocation, 1);
+  const UlpChoice *choice;
+  Party *parties;
+  guint count;
+} Meeting;
 
-  self->path = g_strdup (spec);
-  for (char *colon; !g_file_test (self->path, G_FILE_TEST_EXISTS)
-                    && (colon = strrchr (self->path, ':')) != NULL;)
-    *colon = '\0';
-  if (!g_file_test (self->path, G_FILE_TEST_EXISTS))
+static void
+clear_meeting (Meeting *self)
+{
+  for (Party *party = self->parties; party < self->parties + self->count; party++)
     {
-      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_IO, g_strerror (ENOENT));
-      ulp_prefix_path (error, _ ("Cannot read “%s”: "), spec);
-      return NULL;
+      g_clear_pointer (&party->printout, ulp_printout_free);
+      ulp_side_unref (party->side);
+      g_string_free (party->remark, TRUE);
     }
-  if (spec[strlen (self->path)] == ':' && spec[strlen (self->path) + 1] != '\0')
-    self->name = g_strdup (spec + strlen (self->path) + 1);
-
-  gboolean is_dataset_path = self->name != NULL && strchr (self->name, '/') != NULL;
-  if (!is_dataset_path && ulp_study_file_probe (self->path)
-      && (self->study = ulp_study_load (self->path, error)) == NULL)
-    return NULL;
-  return g_steal_pointer (&self);
+  g_free (self->parties);
 }
 
-static UlpArray *
-open_plain_array (const UlpLocation *self, GError **error)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Meeting, clear_meeting)
+
+static gboolean
+blame (const Party *party, GError **error)
 {
-  if (ulp_h5_is_hdf5 (self->path) || self->name != NULL)
-    return ulp_h5_array_open (self->path, self->name, error);
-  return ulp_npy_open (self->path, error);
+  ulp_prefix_path (error, _ ("Cannot read “%s”: "), party->location->path);
+  return FALSE;
+}
+
+/* What @party is measured against: the model, else the first other side that is open so far, one
+ * with a type of its own before any other. */
+static const UlpSide *
+find_other (const Meeting *self, const Party *party)
+{
+  const UlpSide *bare = NULL;
+
+  if (self->choice->model != NULL)
+    return self->choice->model;
+  for (const Party *other = self->parties; other < self->parties + self->count; other++)
+    if (other != party && other->side != NULL)
+      {
+        if (!ulp_location_is_bare (other->location))
+          return other->side;
+        bare = bare != NULL ? bare : other->side;
+      }
+  return bare;
+}
+
+/* A container with no NAME takes that of another array, as in h5diff, or that of the output. */
+static const char *
+borrow_name (const Meeting *self, const UlpLocation *location)
+{
+  if (location->container == NULL || location->name != NULL)
+    return NULL;
+  for (const Party *party = self->parties; party < self->parties + self->count; party++)
+    {
+      const UlpLocation *other = party->location;
+      const char *name = other->container != NULL ? other->name : self->choice->output;
+
+      if (name == NULL && other->study != NULL && other->study->launch->outputs->len > 0)
+        name = ulp_launch_get_output (other->study->launch, 0)->name;
+      if (name != NULL && ulp_container_has (location->container, name))
+        return name;
+    }
+  return NULL;
+}
+
+static void
+set_shape (Party *party, const UlpShape *shape)
+{
+  g_autoptr (UlpSide) old = party->side;
+  g_autoptr (UlpArray) values = ulp_array_new_reshaped (old->values, shape);
+  g_autoptr (UlpArray) residuals
+      = old->residuals != NULL ? ulp_array_new_reshaped (old->residuals, shape) : NULL;
+
+  party->side = ulp_side_new (old->name, old->caveat, values, residuals);
+}
+
+static gboolean
+take_given_shape (Party *party, GError **error)
+{
+  const UlpArray *values = party->side->values;
+  UlpShape shape = party->form.shape;
+
+  if (!party->form.has_shape)
+    return TRUE;
+  if (party->form.has_encoding && party->form.encoding.is_complex
+      && !ulp_shape_append_pair (&shape, error))
+    return blame (party, error);
+  if (ulp_shape_count (&shape) == ulp_array_count (values))
+    {
+      set_shape (party, &shape);
+      return TRUE;
+    }
+
+  g_autofree char *own = ulp_shape_to_string (&values->shape);
+  g_autofree char *given = ulp_shape_to_string (&shape);
+  return ulp_fail (error, ULP_ERROR_USAGE,
+                   _ ("“%s” is %s, with %s elements, and cannot take the shape %s, with %s"),
+                   party->side->name, own, ulp_text_count (ulp_array_count (values)).text, given,
+                   ulp_text_count (ulp_shape_count (&shape)).text);
+}
+
+static gboolean
+open_typed (Meeting *self, Party *party, GError **error)
+{
+  const UlpLocation *location = party->location;
+
+  party->side
+      = ulp_location_dup_member (location, borrow_name (self, location), self->choice->output,
+                                 party->form.has_encoding ? &party->form.encoding : NULL, error);
+  return party->side != NULL && take_given_shape (party, error);
+}
+
+static gboolean
+refuse_untyped (const Party *party, const UlpSide *other, GError **error)
+{
+  gboolean fits = other != NULL && ulp_array_size (other->values) == party->location->source->size;
+  const char *example = ulp_dtypes[fits ? other->values->dtype : ULP_FLOAT32].name;
+
+  g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+               _ ("it is of no format that tells its type. If it is raw binary, give the type "
+                  "with --dtype %s, or after a colon, as in FILE:%s"),
+               example, example);
+  return blame (party, error);
+}
+
+static gboolean
+open_raw (Meeting *self, Party *party, GError **error)
+{
+  const UlpSide *model = self->choice->model;
+  UlpEncoding encoding = party->form.encoding;
+
+  /* A model has the one type that will do. Another side's type would be a guess. */
+  if (!party->form.has_encoding && model == NULL)
+    return refuse_untyped (party, find_other (self, party), error);
+  if (!party->form.has_encoding)
+    encoding = (UlpEncoding){ model->values->dtype };
+
+  g_autoptr (UlpArray) array = ulp_packed_open_raw (
+      party->location->source, &encoding, party->form.has_shape ? &party->form.shape : NULL, error);
+  if (array == NULL)
+    return blame (party, error);
+  party->side = ulp_side_new (party->location->path, NULL, array, NULL);
+  return TRUE;
+}
+
+static gboolean
+read_text (Meeting *self, Party *party, GError **error)
+{
+  const UlpSide *other = find_other (self, party);
+  uint64_t expected = party->form.has_shape ? ulp_shape_count (&party->form.shape)
+                      : other != NULL       ? ulp_array_count (other->values)
+                                            : 0;
+
+  party->printout = ulp_printout_read (party->location->source, expected, error);
+  return party->printout != NULL || blame (party, error);
+}
+
+/* The one type that holds every text. */
+static UlpDtype
+infer_dtype (const Meeting *self)
+{
+  UlpDtype dtype = ULP_INT64;
+
+  for (const Party *party = self->parties; party < self->parties + self->count; party++)
+    if (party->printout != NULL && dtype != ULP_FLOAT64)
+      {
+        UlpDtype own = ulp_digits_infer_dtype (party->printout);
+
+        dtype = own != ULP_INT64 ? own : dtype;
+      }
+  return dtype;
+}
+
+static gboolean
+convert_text (Meeting *self, Party *party, GError **error)
+{
+  const UlpSide *other = find_other (self, party);
+  UlpDtype dtype = party->form.has_encoding ? party->form.encoding.dtype
+                   : other != NULL          ? other->values->dtype
+                                            : infer_dtype (self);
+  g_autoptr (UlpArray) array = ulp_printout_convert (party->printout, dtype, error);
+
+  if (array == NULL)
+    return blame (party, error);
+  party->side = ulp_side_new (party->location->path, NULL, array, NULL);
+  return take_given_shape (party, error);
+}
+
+static gboolean
+is_pliable (const Party *party)
+{
+  return ulp_location_is_bare (party->location) && !party->form.has_shape;
+}
+
+/* A shape that was stored or given, else that of the text with the most axes. */
+static UlpShape
+choose_shape (const Meeting *self)
+{
+  const UlpShape *best = &self->parties[0].side->values->shape;
+
+  if (self->choice->model != NULL)
+    return self->choice->model->values->shape;
+  for (const Party *party = self->parties; party < self->parties + self->count; party++)
+    if (!is_pliable (party))
+      return party->side->values->shape;
+    else if (party->side->values->shape.rank > best->rank)
+      best = &party->side->values->shape;
+  return *best;
+}
+
+static gboolean
+take_common_shape (Meeting *self, Party *party, GError **error)
+{
+  UlpShape shape = choose_shape (self);
+  const UlpShape *own = &party->side->values->shape;
+
+  if (!is_pliable (party) || ulp_shape_count (own) != ulp_shape_count (&shape))
+    return TRUE;
+  if (own->rank == 2 && shape.rank == 2 && own->length[0] == shape.length[1]
+      && !ulp_shape_equal_squeezed (own, &shape))
+    {
+      g_autofree char *laid_out = ulp_shape_to_string (own);
+      g_autofree char *taken = ulp_shape_to_string (&shape);
+
+      ulp_say (party->remark,
+               _ ("“%s” is laid out as %s, and was read row by row into %s; it may need a "
+                  "transpose."),
+               party->side->name, laid_out, taken);
+    }
+  set_shape (party, &shape);
+  return TRUE;
+}
+
+static gboolean
+judge_digits (Meeting *self, Party *party, GError **error)
+{
+  const UlpSide *other = find_other (self, party);
+  UlpArray *values = party->side->values;
+  gboolean lines_up = other != NULL && ulp_shape_equal (&other->values->shape, &values->shape);
+
+  return ulp_digits_judge (&party->digits, party->printout, values, lines_up ? other->values : NULL,
+                           error);
+}
+
+/* Few digits will do if the other side has those very values; but it must have values to show. */
+static gboolean
+has_witness (const Meeting *self, const Party *party)
+{
+  for (const Party *other = self->parties; other < self->parties + self->count; other++)
+    if (other != party && !ulp_digits_are_few (&other->digits))
+      return TRUE;
+  return self->choice->model != NULL;
+}
+
+static gboolean
+weigh_digits (Meeting *self, Party *party, GError **error)
+{
+  const UlpDigits *digits = &party->digits;
+  const char *name = party->side->name, *type = ulp_dtypes[party->side->values->dtype].name;
+  gboolean are_few = ulp_digits_are_few (digits);
+
+  if (digits->excess > 0 && !party->form.has_encoding)
+    ulp_say (party->remark,
+             _ ("“%s” has more digits than %s holds, and was rounded; “%s:float64” keeps them."),
+             name, type, name);
+  if (!are_few && digits->doubtful == 0)
+    return TRUE;
+
+  g_autofree char *finding = g_strdup_printf (
+      _ ("“%s” has too few digits to pin down the bits of a %s, as in %.40s on line %u."), name,
+      type, ulp_printout_spell (party->printout, digits->example),
+      ulp_printout_get (party->printout, digits->example)->line);
+  if (!self->choice->is_rough
+      && (digits->doubtful > 0 ? are_few || digits->is_padded : !has_witness (self, party)))
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("%s Print the numbers with %%.%dg or %%a"), finding,
+                     ulp_digits_needed (party->side->values->dtype));
+
+  ulp_say (party->remark, "%s", finding);
+  if (digits->doubtful == 0)
+    ulp_say (party->remark, "%s", _ ("Each number was taken as the nearest value."));
+  else
+    ulp_say (party->remark,
+             ngettext ("%s difference may come from the printing alone.",
+                       "%s differences may come from the printing alone.",
+                       ulp_plural (digits->doubtful)),
+             ulp_text_count (digits->doubtful).text);
+  return TRUE;
+}
+
+/* A type that was given must have been used, or at least be true. */
+static gboolean
+check_given_type (Meeting *self, Party *party, GError **error)
+{
+  UlpDtype dtype = party->side->values->dtype;
+
+  if (!party->form.has_encoding || party->form.encoding.dtype == dtype)
+    return TRUE;
+  for (const Party *other = self->parties; other < self->parties + self->count; other++)
+    if (!party->location->form.has_encoding
+        && other->side->values->dtype == party->form.encoding.dtype)
+      return TRUE;
+  return ulp_fail (error, ULP_ERROR_USAGE,
+                   _ ("“%s” says that it is %s, and is never converted to %s. A type can be given "
+                      "for raw binary and text"),
+                   party->side->name, ulp_dtypes[dtype].name,
+                   ulp_dtypes[party->form.encoding.dtype].name);
+}
+
+enum
+{
+  RAW = 1 << ULP_FILE_RAW,
+  TEXT = 1 << ULP_FILE_TEXT,
+  TYPED = ~(RAW | TEXT)
+};
+
+/* Each step is taken for every location of its formats, since the next one looks at them all. */
+static const struct
+{
+  gboolean (*take) (Meeting *self, Party *party, GError **error);
+  int formats;
+} steps[] = {
+  { open_typed, TYPED },  { open_raw, RAW },           { read_text, TEXT },
+  { convert_text, TEXT }, { check_given_type, TYPED }, { take_common_shape, RAW | TEXT },
+  { judge_digits, TEXT }, { weigh_digits, TEXT },
+};
+
+static UlpForm
+merge_forms (const UlpForm *own, const UlpForm *common)
+{
+  return (UlpForm){ own->has_encoding || common->has_encoding, own->has_shape || common->has_shape,
+                    (own->has_encoding ? own : common)->encoding,
+                    (own->has_shape ? own : common)->shape };
+}
+
+GPtrArray *
+ulp_resolve_locations (UlpLocation *const *locations, guint count, const UlpChoice *choice,
+                       GError **error)
+{
+  g_auto (Meeting) self = { choice, g_new (Party, count), count };
+
+  for (guint i = 0; i < count; i++)
+    self.parties[i] = (Party){ locations[i], merge_forms (&locations[i]->form, &choice->form),
+                               .remark = g_string_new (NULL) };
+  for (gsize step = 0; step < G_N_ELEMENTS (steps); step++)
+    for (guint i = 0; i < count; i++)
+      if (steps[step].formats & 1 << locations[i]->format
+          && !steps[step].take (&self, &self.parties[i], error))
+        return NULL;
+
+  GPtrArray *sides = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_side_unref);
+  for (Party *party = self.parties; party < self.parties + count; party++)
+    {
+      if (party->remark->len > 0)
+        party->side->remark = g_strdup (party->remark->str);
+      g_ptr_array_add (sides, ulp_side_ref (party->side));
+    }
+  return sides;
+}
+
+static UlpSide *
+resolve_alone (const UlpLocation *location, const UlpChoice *choice, GError **error)
+{
+  g_autoptr (GPtrArray) sides
+      = ulp_resolve_locations ((UlpLocation *const *) &location, 1, choice, error);
+
+  return sides != NULL ? ulp_side_ref (sides->pdata[0]) : NULL;
 }
 
 UlpSide *
 ulp_location_dup_side (const UlpLocation *self, const char *output, GError **error)
 {
-  if (self->study != NULL)
-    {
-      guint number;
-      UlpSide *side = ulp_launch_find_output (self->study->launch, output, &number, error)
-                          ? ulp_study_dup_side (self->study, self->name, number, error)
-                          : NULL;
-
-      if (side == NULL)
-        ulp_prefix_path (error, "%s: ", self->path);
-      return side;
-    }
-
-  g_autoptr (UlpArray) array = open_plain_array (self, error);
-  g_autofree char *name = g_strjoin (":", self->path, self->name, NULL);
-  return array != NULL ? ulp_side_new (name, NULL, array, NULL) : NULL;
+  return resolve_alone (self, &(UlpChoice){ .output = output }, error);
 }
 
-UlpSide *
-ulp_resolve_side (const char *spec, GError **error)
+static UlpArray *
+resolve_input (const char *spec, UlpSide *model, GError **error)
 {
   g_autoptr (UlpLocation) location = ulp_location_open (spec, error);
+  g_autoptr (UlpSide) side
+      = location != NULL
+            ? resolve_alone (location, &(UlpChoice){ .model = model, .is_rough = TRUE }, error)
+            : NULL;
 
-  return location != NULL ? ulp_location_dup_side (location, NULL, error) : NULL;
+  return side != NULL ? ulp_array_ref (side->values) : NULL;
 }
 
 UlpArray *
 ulp_resolve_array (const char *spec, GError **error)
 {
-  g_autoptr (UlpSide) side = ulp_resolve_side (spec, error);
+  return resolve_input (spec, NULL, error);
+}
 
-  return side != NULL ? ulp_array_ref (side->values) : NULL;
+UlpArray *
+ulp_resolve_array_as (const char *spec, UlpDtype dtype, const UlpShape *shape, GError **error)
+{
+  const UlpShape no_count = { 1, { 0 } };
+  g_autoptr (UlpArray) zeros = ulp_array_new_filled (dtype, shape != NULL ? shape : &no_count, 0);
+  g_autoptr (UlpSide) model = ulp_side_new (spec, NULL, zeros, NULL);
+
+  return resolve_input (spec, model, error);
 }

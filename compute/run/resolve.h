@@ -1,23 +1,29 @@
-/* Turns FILE and FILE:NAME into arrays. */
+/* Turns FILE and FILE:NAME into arrays. Those that are opened together lend each other what text
+ * and raw binary lack: a type and a shape. docs/arrays.md has the rules. */
 #pragma once
 
-#include "study/study.h"
+#include "run/location.h"
 
+/* All zeros is valid. */
 typedef struct
 {
-  char *path;
-  char *name;      /* after the colon; NULL if there is none */
-  UlpStudy *study; /* NULL unless the file is one */
-} UlpLocation;
+  const char *output; /* of a study; NULL is the first */
+  UlpForm form;       /* --dtype and --shape; a location's own comes first */
+  UlpSide *model;     /* stands for one more location, of which no side is made */
+  gboolean is_rough;  /* too few digits in a text are no error, but only a remark */
+} UlpChoice;
 
-/* Splits @spec after the longest part that is a file, so that both parts may hold colons. */
-UlpLocation *ulp_location_open (const char *spec, GError **error);
-void ulp_location_free (UlpLocation *self);
+/* A UlpSide for each of the @count locations. They may still differ in type and shape. */
+GPtrArray *ulp_resolve_locations (UlpLocation *const *locations, guint count,
+                                  const UlpChoice *choice, GError **error);
 
-/* @output picks one of a study's outputs; NULL is the first. */
+/* One location alone. @output picks one of a study's outputs; NULL is the first. */
 UlpSide *ulp_location_dup_side (const UlpLocation *self, const char *output, GError **error);
 
-UlpSide *ulp_resolve_side (const char *spec, GError **error);
+/* An input of a kernel. Text is taken at its word, however few its digits. */
 UlpArray *ulp_resolve_array (const char *spec, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpLocation, ulp_location_free)
+/* The same, where text and raw binary are of @dtype, and of @shape if that is not NULL and has
+ * their count. Files with a type or a shape of their own keep it. */
+UlpArray *ulp_resolve_array_as (const char *spec, UlpDtype dtype, const UlpShape *shape,
+                                GError **error);

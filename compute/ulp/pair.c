@@ -34,6 +34,7 @@ clear_side (gpointer data)
 
   g_free (self->name);
   g_free (self->caveat);
+  g_free (self->remark);
   ulp_array_unref (self->values);
   ulp_array_unref (self->residuals);
 }
@@ -56,12 +57,17 @@ ulp_side_dup_label (const UlpSide *self)
 static gboolean
 check_shapes (const UlpSide *a, const UlpSide *b, GError **error)
 {
-  g_autofree char *shape_a = ulp_shape_to_string (&a->values->shape);
-  g_autofree char *shape_b = ulp_shape_to_string (&b->values->shape);
+  const UlpShape *of_a = &a->values->shape, *of_b = &b->values->shape;
 
-  return ulp_shape_equal (&a->values->shape, &b->values->shape)
-         || ulp_fail (error, ULP_ERROR_USAGE, _ ("The shapes differ: “%s” is %s and “%s” is %s"),
-                      a->name, shape_a, b->name, shape_b);
+  if (ulp_shape_equal (of_a, of_b))
+    return TRUE;
+
+  g_autofree char *shape_a = ulp_shape_to_string (of_a);
+  g_autofree char *shape_b = ulp_shape_to_string (of_b);
+  g_autofree char *advice = of_a->rank < of_b->rank ? ulp_shape_dup_advice (of_a, of_b, a->name)
+                                                    : ulp_shape_dup_advice (of_b, of_a, b->name);
+  return ulp_fail (error, ULP_ERROR_USAGE, _ ("The shapes differ: “%s” is %s and “%s” is %s%s%s"),
+                   a->name, shape_a, b->name, shape_b, *advice != '\0' ? ". " : "", advice);
 }
 
 static gboolean

@@ -11,6 +11,7 @@ typedef struct
   char *caveat; /* "emulated" or "imported", translated; NULL for what really ran */
   UlpArray *values;
   UlpArray *residuals; /* float32, for exact values only */
+  char *remark;        /* sentences on how it was read, as of a text with few digits; often NULL */
 } UlpSide;
 
 UlpSide *ulp_side_new (const char *name, const char *caveat, UlpArray *values, UlpArray *residuals);

@@ -1,0 +1,145 @@
+#include "array/format.h"
+
+#include "array/h5.h"
+#include "array/npy.h"
+#include "core/error.h"
+
+enum
+{
+  START_BYTES = 4096
+};
+
+typedef struct
+{
+  const char *path;
+  size_t size;
+  guint8 bytes[START_BYTES];
+} Start;
+
+#define STARTS_WITH(start, magic)                                                                  \
+  ((start)->size >= sizeof (magic) - 1 && memcmp ((start)->bytes, magic, sizeof (magic) - 1) == 0)
+
+/* @endings have a space after each. */
+static gboolean
+has_ending (const char *path, const char *endings)
+{
+  const char *dot = strrchr (path, '.');
+  g_autofree char *lower = g_ascii_strdown (dot != NULL ? dot : "/", -1);
+  g_autofree char *ending = g_strconcat (lower, " ", NULL);
+
+  return strstr (endings, ending) != NULL;
+}
+
+static char *
+dup_python_string (const char *text)
+{
+  g_autoptr (GString) escaped = g_string_new (NULL);
+
+  for (; *text != '\0'; text++)
+    if (*text == '\\' || *text == '"' || g_ascii_iscntrl (*text))
+      g_string_append_printf (escaped, "\\x%02x", (guint) *text);
+    else
+      g_string_append_c (escaped, *text);
+  return g_strconcat ("\"", escaped->str, "\"", NULL);
+}
+
+gboolean
+ulp_refuse_torch_file (const char *path, GError **error)
+{
+  g_autofree char *converted = g_strconcat (path, ".safetensors", NULL);
+  g_autofree char *from = dup_python_string (path);
+  g_autofree char *to = dup_python_string (converted);
+  g_autofree char *line
+      = g_strdup_printf ("import torch, safetensors.torch as st; "
+                         "x = torch.load(%s, map_location=\"cpu\", weights_only=True); "
+                         "st.save_file({k: v.detach().contiguous().clone() for k, v in "
+                         "(x if isinstance(x, dict) else {\"tensor\": x}).items()}, %s)",
+                         from, to);
+
+  return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
+                   _ ("torch.save wrote it as a pickle, which could run code and is never opened. "
+                      "Convert it in Python: %s"),
+                   line);
+}
+
+static gboolean
+is_safetensors (const Start *start)
+{
+  return start->size >= 10 && ulp_bits_at (start->bytes, 8, 0) < UINT32_MAX
+         && start->bytes[8] == '{' && start->bytes[9] != '\0'
+         && strchr ("\"} \n", start->bytes[9]) != NULL;
+}
+
+/* Two bytes are a weak sign, which a raw file may have by chance; so the last must fit too. */
+static gboolean
+is_pickle (UlpSource *source, const Start *start)
+{
+  char last = '\0';
+
+  return start->size > 2 && start->bytes[0] == 0x80 && start->bytes[1] >= 2 && start->bytes[1] <= 5
+         && ulp_source_read (source, source->size - 1, 1, &last, NULL) && last == '.';
+}
+
+static gboolean
+is_text (const Start *start)
+{
+  if (STARTS_WITH (start, "\xff\xfe") || STARTS_WITH (start, "\xfe\xff"))
+    return TRUE;
+  for (size_t i = 0; i < start->size; i++)
+    if (start->bytes[i] < ' ' && !g_ascii_isspace (start->bytes[i]) && start->bytes[i] != '\x1a')
+      return FALSE;
+  return TRUE;
+}
+
+/* What to say of a file that is of none of the formats with a magic, or NULL. */
+static const char *
+find_objection (UlpSource *source, const Start *start)
+{
+  if (has_ending (start->path, ".pkl .pickle ") || is_pickle (source, start))
+    return _ ("it is a pickle, which could run code and is never opened. Save the arrays with "
+              "numpy.savez");
+  if (STARTS_WITH (start, "CDF\1") || STARTS_WITH (start, "CDF\2") || STARTS_WITH (start, "CDF\5"))
+    return _ ("it is a classic NetCDF file. Convert it with: nccopy -k netCDF-4");
+  if (STARTS_WITH (start, "MATLAB 5.0"))
+    return _ ("it is a MAT-file of before version 7.3. In MATLAB, save it with -v7.3");
+  if (STARTS_WITH (start, "\x1f\x8b\x08") || has_ending (start->path, ".gz .bz2 .xz .zst "))
+    return _ ("it is compressed. Unpack it first");
+  if (STARTS_WITH (start, "version https://git-lfs"))
+    return _ ("it is a Git LFS pointer. Fetch the file with: git lfs pull");
+  if (has_ending (start->path, ".npy "))
+    return _ ("it is not a .npy file");
+  if (has_ending (start->path, ".npz "))
+    return _ ("it is not a .npz file");
+  if (has_ending (start->path, ".h5 .hdf5 .nc .mat "))
+    return _ ("it is not an HDF5 file");
+  return NULL;
+}
+
+gboolean
+ulp_detect_format (UlpSource *source, UlpFileFormat *format, GError **error)
+{
+  Start start = { source->name, MIN (source->size, START_BYTES) };
+  const char *objection = NULL;
+
+  if (start.size == 0)
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("it is empty"));
+  if (!ulp_source_read (source, 0, start.size, start.bytes, error))
+    return FALSE;
+  if (STARTS_WITH (&start, "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46"))
+    return ulp_refuse_torch_file (start.path, error);
+
+  gboolean is_named_raw = has_ending (start.path, ".bin .raw ");
+  if (STARTS_WITH (&start, ULP_NPY_MAGIC))
+    *format = ULP_FILE_NPY;
+  else if (STARTS_WITH (&start, "PK\3\4") || STARTS_WITH (&start, "PK\5\6"))
+    *format = ULP_FILE_NPZ;
+  else if (ulp_h5_is_hdf5 (start.path))
+    *format = ULP_FILE_HDF5;
+  else if (!is_named_raw && (objection = find_objection (source, &start)) != NULL)
+    return ulp_fail (error, ULP_ERROR_FORMAT, "%s", objection);
+  else if (is_safetensors (&start) || has_ending (start.path, ".safetensors "))
+    *format = ULP_FILE_SAFETENSORS;
+  else
+    *format = !is_named_raw && is_text (&start) ? ULP_FILE_TEXT : ULP_FILE_RAW;
+  return TRUE;
+}

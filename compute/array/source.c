@@ -1,0 +1,127 @@
+#include "array/source.h"
+
+#include "array/array.h"
+#include "core/error.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int
+ulp_open_regular (const char *path, GError **error)
+{
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status;
+
+  if (fd < 0)
+    {
+      (void) ulp_fail_errno (error);
+      return -1;
+    }
+  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode))
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_IO, _ ("it is not a regular file"));
+      close (fd);
+      return -1;
+    }
+  return fd;
+}
+
+gboolean
+ulp_read_at (int fd, uint64_t offset, size_t size, void *into, GError **error)
+{
+  for (size_t done = 0; done < size;)
+    {
+      ssize_t got = pread (fd, (char *) into + done, size - done, (off_t) (offset + done));
+
+      if (got == 0)
+        return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the file ends too soon"));
+      if (got < 0 && errno != EINTR)
+        return ulp_fail_errno (error);
+      done += (size_t) MAX (got, 0);
+    }
+  return TRUE;
+}
+
+UlpSource *
+ulp_source_new (const char *name, uint64_t size, const UlpSourceOps *ops, gpointer storage)
+{
+  UlpSource *self = g_atomic_rc_box_new (UlpSource);
+
+  *self = (UlpSource){ g_strdup (name), size, ops, storage };
+  return self;
+}
+
+static gboolean
+read_file (gpointer fd, uint64_t offset, size_t size, void *into, GError **error)
+{
+  return ulp_read_at (*(int *) fd, offset, size, into, error);
+}
+
+static void
+close_file (gpointer fd)
+{
+  close (*(int *) fd);
+  g_free (fd);
+}
+
+UlpSource *
+ulp_source_open (const char *path, GError **error)
+{
+  static const UlpSourceOps ops = { read_file, close_file };
+  int fd = ulp_open_regular (path, error);
+
+  if (fd < 0)
+    return NULL;
+
+  off_t size = lseek (fd, 0, SEEK_END);
+  return ulp_source_new (path, (uint64_t) MAX (size, 0), &ops, g_memdup2 (&fd, sizeof fd));
+}
+
+UlpSource *
+ulp_source_ref (UlpSource *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_source (gpointer data)
+{
+  UlpSource *self = data;
+
+  self->ops->free_storage (self->storage);
+  g_free (self->name);
+}
+
+void
+ulp_source_unref (UlpSource *self)
+{
+  if (self != NULL)
+    g_atomic_rc_box_release_full (self, clear_source);
+}
+
+gboolean
+ulp_source_check_size (const UlpSource *self, uint64_t size, GError **error)
+{
+  return size <= self->size
+         || ulp_fail (error, ULP_ERROR_FORMAT, _ ("it is cut short: it has %s of %s bytes"),
+                      ulp_text_count (self->size).text, ulp_text_count (size).text);
+}
+
+gboolean
+ulp_source_read (UlpSource *self, uint64_t offset, size_t size, void *into, GError **error)
+{
+  return ulp_source_check_size (self, offset + size, error)
+         && self->ops->read (self->storage, offset, size, into, error);
+}
+
+char *
+ulp_source_dup_text (UlpSource *self, uint64_t offset, uint64_t size, GError **error)
+{
+  if (!ulp_source_check_size (self, offset + MIN (size, UINT64_MAX - offset), error))
+    return NULL;
+
+  g_autofree char *text = ulp_array_allocate (ULP_UINT8, size + 1, error);
+  return text != NULL && ulp_source_read (self, offset, size, text, error) ? g_steal_pointer (&text)
+                                                                           : NULL;
+}
