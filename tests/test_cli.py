@@ -22,7 +22,7 @@ from support import (
     write_case,
 )
 
-COMMANDS = ["devices", "cases", "run", "compare", "report"]
+COMMANDS = ["devices", "cases", "run", "compare", "import", "report"]
 PARAMETERS = {
     "upsample3d": ["input", "size", "align_corners", "order"],
     "fd-step": ["size", "u", "speed", "high", "low", "h", "dt"],

@@ -8,7 +8,7 @@
 
 static const UlpCommand *const commands[] = {
   &ulp_devices_command, &ulp_cases_command,  &ulp_run_command,
-  &ulp_compare_command, &ulp_report_command,
+  &ulp_compare_command, &ulp_import_command, &ulp_report_command,
 };
 
 static const UlpCommand *
@@ -68,6 +68,7 @@ ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error)
   g_autoptr (GOptionContext) context = g_option_context_new (command->usage);
   g_autofree char *program = g_strconcat ("ulpscope ", command->name, NULL);
   g_autofree char *example = g_strdup_printf ("%s\n  %s\n", _ ("Example:"), command->example);
+  g_auto (GStrv) rest = g_strdupv (self->arguments);
   gboolean wants_json = FALSE, wants_help = FALSE;
   const GOptionEntry common[] = {
     { "json", 0, 0, G_OPTION_ARG_NONE, &wants_json, N_ ("Print one JSON object, and nothing else"),
@@ -84,7 +85,7 @@ ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error)
   if (options != NULL)
     g_option_context_add_main_entries (context, options, GETTEXT_PACKAGE);
   g_option_context_add_main_entries (context, common, GETTEXT_PACKAGE);
-  if (!g_option_context_parse_strv (context, &self->arguments, error))
+  if (!g_option_context_parse_strv (context, &rest, error))
     return FALSE;
   if (wants_help)
     {
@@ -93,7 +94,10 @@ ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error)
       ulp_print ("%s\n", g_strchomp (help));
       exit (ULP_EXIT_DONE);
     }
-  if ((self->operands != NULL ? g_strv_length (self->operands) : 0) != command->operands)
+
+  guint count = self->operands != NULL ? g_strv_length (self->operands) : 0;
+  if (count < command->operands
+      || (count > command->operands && strstr (command->usage, "...") == NULL))
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("Usage: %s %s"), program, command->usage);
   return TRUE;
 }
@@ -140,8 +144,7 @@ run_command (char **argv, GError **error)
 {
   g_autoptr (JsonBuilder) json
       = g_strv_contains ((const char *const *) argv, "--json") ? json_builder_new () : NULL;
-  UlpCall call
-      = { find_command (argv[0]), g_strdupv (argv), NULL, json, ulp_terminal_start_progress () };
+  UlpCall call = { find_command (argv[0]), argv, NULL, json, ulp_terminal_start_progress () };
 
   if (json != NULL)
     json_builder_begin_object (json);
@@ -154,7 +157,6 @@ run_command (char **argv, GError **error)
         ulp_json_text (json, "error", (*error)->message);
       ulp_json_print (json_builder_end_object (json));
     }
-  g_strfreev (call.arguments);
   g_strfreev (call.operands);
   return status;
 }

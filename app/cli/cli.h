@@ -22,7 +22,7 @@ typedef struct UlpCommand UlpCommand;
 typedef struct
 {
   const UlpCommand *command;
-  GStrv arguments;
+  char **arguments;  /* as they were typed, from the subcommand's name on */
   GStrv operands;    /* what is left after the options */
   JsonBuilder *json; /* inside the one object to print; NULL without --json */
   UlpProgress progress;
@@ -31,7 +31,7 @@ typedef struct
 struct UlpCommand
 {
   const char *name;
-  const char *usage;   /* after the name */
+  const char *usage;   /* after the name; "..." in it allows further operands */
   const char *summary; /* untranslated, like the example */
   const char *example;
   guint operands;
@@ -41,7 +41,7 @@ struct UlpCommand
 };
 
 extern const UlpCommand ulp_devices_command, ulp_cases_command, ulp_run_command,
-    ulp_compare_command, ulp_report_command;
+    ulp_compare_command, ulp_import_command, ulp_report_command;
 
 /* Whether these arguments are for the command line, and not files for the window. */
 gboolean ulp_cli_wants (char **argv);

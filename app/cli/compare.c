@@ -1,20 +1,19 @@
 /* ulpscope compare */
 #include "app/cli/cli.h"
+#include "app/cli/comparison.h"
 #include "app/cli/json.h"
 #include "app/cli/terminal.h"
 #include "array/h5-array.h"
 #include "array/npy.h"
+#include "core/draft.h"
 #include "plots/report.h"
 #include "run/resolve.h"
-#include "ulp/sentence.h"
-
-#include <math.h>
+#include "ulp/map.h"
 
 enum
 {
   DEFAULT_TOP = 5,
-  MOST_TOP = 1000000,
-  BAR_WIDTH = 40
+  MOST_TOP = 1000000
 };
 
 typedef struct
@@ -23,13 +22,16 @@ typedef struct
   gboolean has_gate;
   guint top;
   UlpMeasure measure;
-  char *output, *png, *map;
+  UlpForm form;
+  char *output, *dtype, *shape, *png, *map;
 } Options;
 
 static void
 clear_options (Options *self)
 {
   g_free (self->output);
+  g_free (self->dtype);
+  g_free (self->shape);
   g_free (self->png);
   g_free (self->map);
 }
@@ -39,7 +41,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, clear_options)
 static gboolean
 is_hdf5_name (const char *path)
 {
-  return g_str_has_suffix (path, ".h5") || g_str_has_suffix (path, ".hdf5");
+  return ulp_has_ending (path, ".h5") || ulp_has_ending (path, ".hdf5");
 }
 
 static gboolean
@@ -52,6 +54,9 @@ parse (UlpCall *call, Options *self, GError **error)
     ULP_OPTION ("rtol", 0, &rtol, N_ ("See --atol"), "X"),
     ULP_OPTION ("top", 0, &top, N_ ("How many of the worst elements to list (5)"), "N"),
     ULP_OPTION ("output", 0, &self->output, N_ ("One of a kernel’s several outputs"), "NAME"),
+    ULP_OPTION ("dtype", 0, &self->dtype, N_ ("The type of raw binary or text, such as float32"),
+                "TYPE"),
+    ULP_OPTION ("shape", 0, &self->shape, N_ ("Read both arrays in this shape"), "Z,Y,X"),
     ULP_OPTION ("png", 0, &self->png, N_ ("Draw the comparison"), "FILE"),
     ULP_OPTION_MEASURE (&measure),
     ULP_OPTION ("map", 0, &self->map, N_ ("Write the distances in ULP, as .npy or .h5"), "FILE"),
@@ -64,183 +69,166 @@ parse (UlpCall *call, Options *self, GError **error)
       || !ulp_parse_amount ("--atol", atol, &self->gate.atol, error)
       || !ulp_parse_amount ("--rtol", rtol, &self->gate.rtol, error)
       || !ulp_parse_amount ("--top", top, &count, error)
+      || !ulp_form_parse (&self->form, self->dtype, self->shape, error)
       || !ulp_parse_measure (measure, &self->measure, error))
     return FALSE;
   self->top = (guint) MIN (count, MOST_TOP);
   self->has_gate = max_ulp != NULL || atol != NULL || rtol != NULL;
   if (max_ulp != NULL && !ulp_dtype_parse (ULP_UINT64, max_ulp, &self->gate.max_steps))
     self->gate.max_steps = self->gate.max_ulp < 0x1p64 ? (uint64_t) self->gate.max_ulp : UINT64_MAX;
-  if (self->map != NULL && !is_hdf5_name (self->map) && !g_str_has_suffix (self->map, ".npy"))
+  if (self->map != NULL && !is_hdf5_name (self->map) && !ulp_has_ending (self->map, ".npy"))
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("The name of a map must end in .npy or .h5, and “%s” does not"), self->map);
-  return TRUE;
-}
-
-static void
-print_histogram (const UlpStats *stats)
-{
-  g_autoptr (UlpTable) table = ulp_table_new ();
-  uint64_t highest = 1;
-
-  for (int bin = 1; bin < ULP_N_BINS; bin++)
-    highest = MAX (highest, stats->histogram[bin]);
-  ulp_table_add_column (table, "ULP", 'l');
-  ulp_table_add_column (table, _ ("Elements"), 'r');
-  ulp_table_add_column (table, "", 'l');
-  for (int bin = 0; bin < ULP_N_BINS; bin++)
-    {
-      g_autoptr (GString) bar = g_string_new (NULL);
-
-      if (stats->histogram[bin] == 0)
-        continue;
-      for (int i = 0; bin > 0 && i < BAR_WIDTH * (double) stats->histogram[bin] / (double) highest;
-           i++)
-        g_string_append (bar, "█");
-      ulp_table_add (table, ulp_bin_label (bin, stats->pair->truth != NULL).text);
-      ulp_table_add (table, ulp_text_count (stats->histogram[bin]).text);
-      ulp_table_add (table, bar->str);
-    }
-  ulp_print ("\n");
-  ulp_print_table (table);
-}
-
-static void
-add_value (UlpTable *table, const UlpSide *side, uint64_t bits)
-{
-  ulp_table_add (table, ulp_dtype_format (side->values->dtype, bits).text);
-  ulp_table_add (table, ulp_dtype_format_hex (side->values->dtype, bits).text);
-}
-
-static void
-print_worst (const UlpStats *stats, guint top)
-{
-  const UlpPair *pair = stats->pair;
-  g_autoptr (UlpTable) table = ulp_table_new ();
-
-  ulp_table_add_column (table, _ ("Worst elements"), 'l');
-  ulp_table_add_column (table, _ ("Distance"), 'r');
-  for (int column = 0; column < 4; column++)
-    ulp_table_add_column (table, column == 0 ? "A" : column == 2 ? "B" : "", 'l');
-  for (guint i = 0; i < MIN (top, stats->worst->len); i++)
-    {
-      const UlpElement *element = &g_array_index (stats->worst, UlpElement, i);
-      g_autofree char *position = ulp_shape_describe_position (&pair->shape, element->position);
-
-      ulp_table_add (table, position);
-      ulp_table_add (table, ulp_distance_describe (&element->distance, pair->truth != NULL).text);
-      add_value (table, pair->a, element->a);
-      add_value (table, pair->b, element->b);
-    }
-  ulp_print ("\n");
-  ulp_print_table (table);
-}
-
-static void
-print_stats (const UlpStats *stats, const Options *options, const char *output)
-{
-  const UlpPair *pair = stats->pair;
-  g_autofree char *a = ulp_side_dup_label (pair->a);
-  g_autofree char *b = ulp_side_dup_label (pair->b);
-  g_autofree char *shape = ulp_shape_to_string (&pair->shape);
-  g_autofree char *summary = ulp_stats_dup_summary (stats);
-
-  ulp_print ("A: %s\nB: %s\n%s%s%s %s\n\n%s\n", a, b, output != NULL ? output : "",
-             output != NULL ? ", " : "", ulp_dtypes[pair->dtype].name, shape, summary);
-  if (stats->differing > 0)
-    print_histogram (stats);
-  if (stats->max_ulp > 0)
-    ulp_print (_ ("\nLargest difference: %s absolute, %s relative, %s ULP at the data’s size\n"),
-               ulp_text_real (stats->max_absolute).text, ulp_text_real (stats->max_relative).text,
-               ulp_text_real (stats->max_scaled).text);
-  if (stats->differing > 0 && options->top > 0)
-    print_worst (stats, options->top);
-  if (options->has_gate && stats->beyond_gate == 0)
-    ulp_print ("\n%s\n", _ ("Every element passes the gate."));
-  else if (options->has_gate)
-    ulp_print (ngettext ("\n%s element is beyond the gate.\n",
-                         "\n%s elements are beyond the gate.\n", ulp_plural (stats->beyond_gate)),
-               ulp_text_count (stats->beyond_gate).text);
+  return (self->png == NULL || ulp_draft_check (self->png, error))
+         && (self->map == NULL || ulp_draft_check (self->map, error));
 }
 
 static gboolean
-write_files (UlpCall *call, UlpStats *stats, const Options *options, GError **error)
+write_picture (UlpCall *call, UlpStats *stats, const Options *options, GError **error)
 {
-  g_autoptr (GString) command = g_string_new ("ulpscope compare");
-  g_autoptr (UlpArray) distances = ulp_distance_array_new (stats->pair);
+  g_autoptr (GString) command = g_string_new ("ulpscope");
 
-  ulp_command_append (command, call->operands[0]);
-  ulp_command_append (command, call->operands[1]);
-  if (options->output != NULL)
-    {
-      ulp_command_append (command, "--output");
-      ulp_command_append (command, options->output);
-    }
-  g_string_append_printf (command, " --png report.png --measure %s",
-                          ulp_measure_names[options->measure]);
+  for (char **word = call->arguments; *word != NULL; word++)
+    if (!g_str_equal (*word, "--json"))
+      ulp_command_append (command, *word);
 
   UlpReport report = { .stats = stats, .measure = options->measure, .commands = command->str };
-  if (options->png != NULL
-      && !ulp_report_save (&report, ULP_FORMAT_PNG, options->png, &call->progress, error))
-    return FALSE;
-  if (options->map == NULL)
-    return TRUE;
-  return is_hdf5_name (options->map) ? ulp_h5_array_save (distances, options->map, "ulp", error)
-                                     : ulp_npy_save (distances, options->map, error);
+  return ulp_report_save (&report, ULP_FORMAT_PNG, options->png, &call->progress, error);
 }
 
-static UlpStats *
-measure (UlpCall *call, UlpLocation *const *places, const char *output, const Options *options,
-         GError **error)
+static gboolean
+write_map (UlpPair *pair, const char *path, GError **error)
 {
-  g_autoptr (UlpSide) a = ulp_location_dup_side (places[0], output, error);
-  g_autoptr (UlpSide) b = a != NULL ? ulp_location_dup_side (places[1], output, error) : NULL;
-  g_autoptr (UlpPair) pair = b != NULL ? ulp_pair_new (a, b, error) : NULL;
+  g_autoptr (UlpArray) distances = ulp_distance_array_new (pair);
 
-  return pair != NULL
-             ? ulp_stats_compute (pair, &options->gate, options->top, &call->progress, error)
-             : NULL;
+  return is_hdf5_name (path) ? ulp_h5_array_save (distances, path, "ulp", error)
+                             : ulp_npy_save (distances, path, error);
 }
 
-/* With two studies and no --output, every output is compared. */
-static const UlpLaunch *
-find_launch_to_cover (UlpLocation *const *places, const Options *options, GError **error)
+/* @stats is NULL if two containers have no member in common. */
+static gboolean
+write_files (UlpCall *call, UlpStats *stats, const Options *options, GError **error)
 {
-  gboolean both_are_studies = places[0]->study != NULL && places[1]->study != NULL;
+  if (stats == NULL && (options->png != NULL || options->map != NULL))
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("“%s” and “%s” have no member in common to draw"),
+                     call->operands[0], call->operands[1]);
+  return (options->png == NULL || write_picture (call, stats, options, error))
+         && (options->map == NULL || write_map (stats->pair, options->map, error));
+}
 
-  for (int i = 0; i < 2 && options->output == NULL; i++)
-    if (places[i]->study != NULL && places[i]->study->launch->outputs->len > 1)
-      {
-        if (both_are_studies)
-          return places[i]->study->launch;
-        g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
-                     _ ("“%s” has several outputs; pick one with --output"), places[i]->path);
-        break;
-      }
-  return NULL;
+/* Lest a gate pass on the first output alone, or --output be ignored. */
+static gboolean
+check_output (UlpLocation *const *places, const char *output, GError **error)
+{
+  gboolean has_use = FALSE;
+
+  for (int i = 0; i < 2; i++)
+    {
+      const UlpStudy *study = places[i]->study;
+
+      if (output == NULL && study != NULL && study->launch->outputs->len > 1)
+        return ulp_fail (error, ULP_ERROR_USAGE,
+                         _ ("“%s” has several outputs; pick one with --output"), places[i]->path);
+      has_use |= study != NULL || (places[i]->container != NULL && places[i]->name == NULL);
+    }
+  return output == NULL || has_use
+         || ulp_fail (error, ULP_ERROR_USAGE,
+                      _ ("--output picks from a study or a container, and neither side is one"));
+}
+
+static UlpExit
+compare_arrays (UlpCall *call, UlpLocation *const *places, const Options *options, GError **error)
+{
+  /* Whoever sets a tolerance is not asking about the last bit. */
+  UlpChoice choice = { options->output, options->form, .is_rough = options->has_gate };
+  g_autoptr (GPtrArray) sides = NULL;
+  g_autoptr (UlpPair) pair = NULL;
+  g_autoptr (UlpStats) stats = NULL;
+
+  if (!check_output (places, options->output, error)
+      || (sides = ulp_resolve_locations (places, 2, &choice, error)) == NULL
+      || (pair = ulp_pair_new (sides->pdata[0], sides->pdata[1], error)) == NULL
+      || (stats = ulp_stats_compute (pair, &options->gate, options->top, &call->progress, error))
+             == NULL
+      || !write_files (call, stats, options, error))
+    return ULP_EXIT_ERROR;
+
+  if (call->json != NULL)
+    ulp_json_stats (call->json, stats, options->top);
+  else
+    ulp_print_stats (stats, options->top);
+  if (call->json == NULL && options->has_gate && stats->beyond_gate == 0)
+    ulp_print ("\n%s\n", _ ("Every element passes the gate."));
+  else if (call->json == NULL && options->has_gate)
+    ulp_print (ngettext ("\n%s element is beyond the gate.\n",
+                         "\n%s elements are beyond the gate.\n", ulp_plural (stats->beyond_gate)),
+               ulp_text_count (stats->beyond_gate).text);
+  return stats->beyond_gate > 0 ? ULP_EXIT_DIFFERENT : ULP_EXIT_DONE;
+}
+
+typedef struct
+{
+  JsonBuilder *json;
+  UlpTable *table;
+  guint top;
+} Listing;
+
+static void
+list_member (const UlpMember *member, gpointer data)
+{
+  const Listing *listing = data;
+
+  if (listing->json != NULL)
+    ulp_json_member (listing->json, member, listing->top);
+  else
+    ulp_member_table_add (listing->table, member);
 }
 
 static void
-report_members (UlpCall *call, GPtrArray *all, const UlpLaunch *launch, const Options *options)
+print_members (const UlpCall *call, const UlpTable *table, const UlpMembers *total, guint top)
 {
-  if (call->json != NULL)
-    ulp_json_begin_list (call->json, "members");
-  for (guint i = 0; i < all->len; i++)
-    {
-      const char *name = ulp_launch_get_output (launch, i)->name;
+  g_autofree char *summary = ulp_members_dup_summary (total);
 
-      if (call->json == NULL)
-        {
-          ulp_print ("%s", i > 0 ? "\n" : "");
-          print_stats (all->pdata[i], options, name);
-          continue;
-        }
-      ulp_json_begin_object (call->json, NULL);
-      ulp_json_text (call->json, "name", name);
-      ulp_json_stats (call->json, all->pdata[i], options->top);
-      json_builder_end_object (call->json);
+  ulp_print ("A: %s\nB: %s\n\n", call->operands[0], call->operands[1]);
+  ulp_print_table (table);
+  ulp_print ("\n%s\n", summary);
+  if (total->telling != NULL && total->telling->differing > 0)
+    {
+      ulp_print (_ ("\nIn “%s”:\n"), total->telling_name);
+      ulp_print_stats (total->telling, top);
     }
+}
+
+static UlpExit
+compare_members (UlpCall *call, UlpLocation *const *places, const Options *options, GError **error)
+{
+  g_autoptr (UlpTable) table = ulp_member_table_new ();
+  g_auto (UlpMembers) total = { 0 };
+  Listing listing = { call->json, table, options->top };
+  UlpMembersRequest request
+      = { options->output, options->form.has_encoding ? &options->form.encoding : NULL,
+          options->gate,   options->top,
+          list_member,     &listing };
+
+  if (call->json != NULL)
+    {
+      ulp_json_text (call->json, "a", call->operands[0]);
+      ulp_json_text (call->json, "b", call->operands[1]);
+      ulp_json_begin_list (call->json, "members");
+    }
+
+  gboolean done
+      = ulp_members_compare (&total, places[0], places[1], &request, &call->progress, error);
   if (call->json != NULL)
     json_builder_end_array (call->json);
+  if (!done || !write_files (call, total.telling, options, error))
+    return ULP_EXIT_ERROR;
+
+  if (call->json != NULL)
+    ulp_json_members_total (call->json, &total);
+  else
+    print_members (call, table, &total, options->top);
+  return total.first_failing != NULL ? ULP_EXIT_DIFFERENT : ULP_EXIT_DONE;
 }
 
 static UlpExit
@@ -249,35 +237,16 @@ run (UlpCall *call, GError **error)
   g_auto (Options) options = { 0 };
   g_autoptr (UlpLocation) a = NULL;
   g_autoptr (UlpLocation) b = NULL;
-  g_autoptr (GPtrArray) all = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_stats_unref);
-  UlpStats *worst = NULL;
 
   if (!parse (call, &options, error) || (a = ulp_location_open (call->operands[0], error)) == NULL
       || (b = ulp_location_open (call->operands[1], error)) == NULL)
     return ULP_EXIT_ERROR;
 
+  /* One shape cannot be meant for every member. */
   UlpLocation *const places[] = { a, b };
-  const UlpLaunch *launch = find_launch_to_cover (places, &options, error);
-  for (guint i = 0; *error == NULL && i < (launch != NULL ? launch->outputs->len : 1); i++)
-    {
-      UlpStats *stats = measure (
-          call, places, launch != NULL ? ulp_launch_get_output (launch, i)->name : options.output,
-          &options, error);
-
-      g_ptr_array_add (all, stats);
-      if (stats != NULL && (worst == NULL || stats->beyond_gate > worst->beyond_gate))
-        worst = stats;
-    }
-  if (*error != NULL || worst == NULL || !write_files (call, worst, &options, error))
-    return ULP_EXIT_ERROR;
-
-  if (call->json != NULL)
-    ulp_json_stats (call->json, worst, options.top);
-  if (launch != NULL)
-    report_members (call, all, launch, &options);
-  else if (call->json == NULL)
-    print_stats (worst, &options, options.output);
-  return worst->beyond_gate > 0 ? ULP_EXIT_DIFFERENT : ULP_EXIT_DONE;
+  return !options.form.has_shape && ulp_members_can_match (a, b, options.output)
+             ? compare_members (call, places, &options, error)
+             : compare_arrays (call, places, &options, error);
 }
 
 const UlpCommand ulp_compare_command = {

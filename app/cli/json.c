@@ -146,13 +146,8 @@ add_value (JsonBuilder *json, const char *name, const UlpSide *side, uint64_t bi
 }
 
 static void
-add_worst (JsonBuilder *json, const UlpStats *stats, guint top)
+add_top (JsonBuilder *json, const UlpStats *stats, guint top)
 {
-  if (stats->worst->len > 0)
-    add_index (json, "worst", &stats->pair->shape, ulp_stats_get_worst (stats)->position);
-  else
-    ulp_json_text (json, "worst", NULL);
-
   ulp_json_begin_list (json, "top");
   for (guint i = 0; i < MIN (top, stats->worst->len); i++)
     {
@@ -172,6 +167,41 @@ add_worst (JsonBuilder *json, const UlpStats *stats, guint top)
   json_builder_end_array (json);
 }
 
+/* The keys that make sense for one array only. */
+static void
+add_layout (JsonBuilder *json, const UlpStats *stats)
+{
+  const UlpPair *pair = stats->pair;
+
+  ulp_json_text (json, "dtype", ulp_dtypes[pair->dtype].name);
+  ulp_json_counts (json, "shape", pair->shape.length, pair->shape.rank);
+  if (stats->worst->len > 0)
+    add_index (json, "worst", &pair->shape, ulp_stats_get_worst (stats)->position);
+  else
+    ulp_json_text (json, "worst", NULL);
+  add_extent (json, stats);
+}
+
+static void
+add_relations (JsonBuilder *json, const uint64_t *related)
+{
+  ulp_json_count (json, "nan_mismatches", related[ULP_NAN_MISMATCH]);
+  ulp_json_count (json, "inf_mismatches", related[ULP_INF_MISMATCH]);
+  ulp_json_count (json, "zero_sign_mismatches", related[ULP_ZERO_SIGN]);
+  ulp_json_count (json, "undecided", related[ULP_UNDECIDED]);
+}
+
+static void
+add_remarks (JsonBuilder *json, const UlpPair *pair)
+{
+  ulp_json_begin_list (json, "remarks");
+  if (pair->a->remark != NULL)
+    ulp_json_text (json, NULL, pair->a->remark);
+  if (pair->b->remark != NULL)
+    ulp_json_text (json, NULL, pair->b->remark);
+  json_builder_end_array (json);
+}
+
 void
 ulp_json_stats (JsonBuilder *json, const UlpStats *stats, guint top)
 {
@@ -183,8 +213,7 @@ ulp_json_stats (JsonBuilder *json, const UlpStats *stats, guint top)
   ulp_json_text (json, "a", a);
   ulp_json_text (json, "b", b);
   ulp_json_text (json, "summary", summary);
-  ulp_json_text (json, "dtype", ulp_dtypes[pair->dtype].name);
-  ulp_json_counts (json, "shape", pair->shape.length, pair->shape.rank);
+  add_remarks (json, pair);
   ulp_json_count (json, "elements", stats->elements);
   ulp_json_count (json, "differing", stats->differing);
   ulp_json_count (json, "beyond_gate", stats->beyond_gate);
@@ -193,13 +222,76 @@ ulp_json_stats (JsonBuilder *json, const UlpStats *stats, guint top)
   ulp_json_real (json, "max_scaled_ulp", stats->max_scaled);
   ulp_json_real (json, "max_absolute", stats->max_absolute);
   ulp_json_real (json, "max_relative", stats->max_relative);
-  ulp_json_count (json, "nan_mismatches", stats->related[ULP_NAN_MISMATCH]);
-  ulp_json_count (json, "inf_mismatches", stats->related[ULP_INF_MISMATCH]);
-  ulp_json_count (json, "zero_sign_mismatches", stats->related[ULP_ZERO_SIGN]);
-  ulp_json_count (json, "undecided", stats->related[ULP_UNDECIDED]);
-  add_extent (json, stats);
+  add_relations (json, stats->related);
+  add_layout (json, stats);
   add_histogram (json, stats);
-  add_worst (json, stats, top);
+  add_top (json, stats, top);
+}
+
+static void
+add_nulls (JsonBuilder *json, const char *names)
+{
+  g_auto (GStrv) each = g_strsplit (names, " ", -1);
+
+  for (GStrv name = each; *name != NULL; name++)
+    ulp_json_text (json, *name, NULL);
+}
+
+void
+ulp_json_member (JsonBuilder *json, const UlpMember *member, guint top)
+{
+  ulp_json_begin_object (json, NULL);
+  ulp_json_text (json, "name", member->name);
+  ulp_json_text (json, "status", ulp_member_status_names[member->status]);
+  if (member->stats != NULL)
+    ulp_json_stats (json, member->stats, top);
+  else
+    {
+      ulp_json_text (json, "summary", member->message);
+      add_nulls (json, "elements differing max_ulp max_scaled_ulp nan_mismatches inf_mismatches "
+                       "zero_sign_mismatches dtype shape worst extent");
+    }
+  json_builder_end_object (json);
+}
+
+void
+ulp_json_members_total (JsonBuilder *json, const UlpMembers *total)
+{
+  g_autofree char *summary = ulp_members_dup_summary (total);
+
+  ulp_json_text (json, "summary", summary);
+  ulp_json_text (json, "first_failing", total->first_failing);
+  ulp_json_count (json, "elements", total->elements);
+  ulp_json_count (json, "differing", total->differing);
+  ulp_json_count (json, "beyond_gate", total->beyond_gate);
+  if (total->max_is_fraction)
+    ulp_json_real (json, "max_ulp", total->max_ulp);
+  else
+    ulp_json_count (json, "max_ulp", total->max_steps);
+  add_relations (json, total->related);
+  ulp_json_text (json, "member", total->telling_name);
+  if (total->telling != NULL)
+    add_layout (json, total->telling);
+  else
+    add_nulls (json, "dtype shape worst extent");
+}
+
+void
+ulp_json_answers (JsonBuilder *json, const UlpStudy *study)
+{
+  g_autoptr (GPtrArray) answers = ulp_study_group_answers (study);
+
+  ulp_json_begin_list (json, "answers");
+  for (guint i = 0; i < answers->len; i++)
+    {
+      const GPtrArray *members = answers->pdata[i];
+
+      ulp_json_begin_list (json, NULL);
+      for (guint j = 0; j < members->len; j++)
+        ulp_json_text (json, NULL, ((const UlpResult *) members->pdata[j])->name);
+      json_builder_end_array (json);
+    }
+  json_builder_end_array (json);
 }
 
 void

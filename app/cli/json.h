@@ -1,7 +1,7 @@
 /* The values of --json. Each takes a member's name, or NULL inside a list. */
 #pragma once
 
-#include "ulp/stats.h"
+#include "run/members.h"
 
 #include <json-glib/json-glib.h>
 
@@ -21,5 +21,15 @@ void ulp_json_real (JsonBuilder *json, const char *name, double value);
 
 /* The members that describe one comparison. */
 void ulp_json_stats (JsonBuilder *json, const UlpStats *stats, guint top);
+
+/* An object in a list: one member of two containers. Where it was not measured, the keys that a
+ * comparison always has are null. */
+void ulp_json_member (JsonBuilder *json, const UlpMember *member, guint top);
+
+/* The same keys for all members together. */
+void ulp_json_members_total (JsonBuilder *json, const UlpMembers *total);
+
+/* "answers": the names of a study's results, grouped by their bits. */
+void ulp_json_answers (JsonBuilder *json, const UlpStudy *study);
 
 void ulp_json_print (JsonBuilder *json);
