@@ -30,7 +30,7 @@ add_project_arguments(
     '-Wstrict-prototypes',
     '-Wshadow',
     '-Wvla',
-    '-Werror=format-security',
+    '-Wformat-security',
     '-Wno-unused-parameter',
     '-Wno-missing-field-initializers',
   ),

@@ -33,3 +33,5 @@ foreach name : python_tests
     timeout: 600,
   )
 endforeach
+
+subdir('benchmark')

@@ -14,9 +14,10 @@ enum
 typedef struct
 {
   gboolean is_typed, is_conflicted, is_read;
-  gboolean has_untyped_access, has_varying_write;
-  UlpDtype dtype;  /* of the slot that holds this byte */
-  UlpRef promoted; /* at a slot's first byte */
+  gboolean has_untyped_access, has_varying_write, has_short_constant;
+  guint widest_integer; /* the size of the widest varying integer that is stored here */
+  UlpDtype dtype;       /* of the slot that holds this byte */
+  UlpRef promoted;      /* at a slot's first byte */
 } Byte;
 
 typedef struct
@@ -97,16 +98,22 @@ is_untyped (const UlpProgram *program, const UlpInstruction *instruction)
 static void
 note_access (Promoter *self, const UlpInstruction *instruction)
 {
+  gboolean is_fixed = stores_constant_bits (self->program, instruction);
+  guint size = ulp_dtypes[instruction->dtype].size;
+
   for (int i = 0; i < 2; i++)
     {
       Byte *bytes = find_bytes (self, instruction, i);
       gboolean reads = i == 1 || instruction->op == ULP_OP_LOAD;
 
-      for (Byte *byte = bytes; bytes != NULL && byte < bytes + ulp_dtypes[instruction->dtype].size;
-           byte++)
+      for (Byte *byte = bytes; bytes != NULL && byte < bytes + size; byte++)
         {
           byte->is_read |= reads;
-          byte->has_varying_write |= !reads && !stores_constant_bits (self->program, instruction);
+          byte->has_varying_write |= !reads && !is_fixed;
+          byte->has_short_constant |= is_fixed && size < 8;
+          if (instruction->op == ULP_OP_STORE && !is_fixed
+              && !ulp_dtype_is_float (instruction->dtype))
+            byte->widest_integer = MAX (byte->widest_integer, size);
           if (!is_untyped (self->program, instruction))
             {
               byte->is_conflicted |= byte->is_typed && byte->dtype != instruction->dtype;
@@ -201,7 +208,8 @@ assemble_double (Promoter *self, const UlpInstruction *load, const Byte *bytes)
   UlpBuilder *builder = &self->builder;
 
   if (load->op != ULP_OP_LOAD || load->dtype != ULP_FLOAT64
-      || summarise (bytes + 4, 4).has_varying_write || !summarise (bytes, 4).has_varying_write)
+      || summarise (bytes + 4, 4).has_varying_write
+      || !(bytes->has_varying_write || bytes->has_short_constant))
     return FALSE;
 
   UlpRef low = ulp_emit_load (builder, ULP_UINT32, load->operands[0], load->offset);
@@ -211,6 +219,27 @@ assemble_double (Promoter *self, const UlpInstruction *load, const Byte *bytes)
   ulp_append (builder, (UlpInstruction){ ULP_OP_FROM_BITS, ULP_FLOAT64, .result = load->result,
                                          .operands = { ulp_emit_integer (
                                              builder, ULP_OP_OR, ULP_UINT64, low, high) } });
+  return TRUE;
+}
+
+/* clang narrows an integer by loading a part of its slot. */
+static gboolean
+widen_load (Promoter *self, const UlpInstruction *load, const Byte *bytes)
+{
+  UlpBuilder *builder = &self->builder;
+
+  if (load->op != ULP_OP_LOAD || ulp_dtype_is_float (load->dtype)
+      || bytes->widest_integer <= ulp_dtypes[load->dtype].size)
+    return FALSE;
+
+  UlpDtype wide = ulp_dtype_of_size (bytes->widest_integer);
+  uint64_t skipped = (ulp_program_get (self->program, load->operands[0])->bits + load->offset)
+                     % bytes->widest_integer;
+  UlpRef whole = ulp_emit_load (builder, wide, load->operands[0], load->offset - skipped);
+  ulp_append (builder,
+              (UlpInstruction){ ULP_OP_RESIZE, load->dtype, wide, .result = load->result,
+                                .operands = { ulp_emit_with (builder, ULP_OP_SHIFT_RIGHT, wide,
+                                                             whole, 8 * skipped) } });
   return TRUE;
 }
 
@@ -261,7 +290,7 @@ rewrite (Promoter *self, UlpInstruction instruction)
   self->builder.line = instruction.line;
   if (is_dead
       || (bytes != NULL
-          && (assemble_double (self, &instruction, bytes)
+          && (assemble_double (self, &instruction, bytes) || widen_load (self, &instruction, bytes)
               || promote_access (self, &instruction, bytes)))
       || (is_untyped (self->program, &instruction) && type_access (self, &instruction)))
     self->changed = TRUE;
