@@ -77,18 +77,30 @@ ulp_axis_draw_down (UlpCanvas *canvas, UlpRect plot, UlpRange range, const char 
   ulp_canvas_label (canvas, ULP_STYLE_STRONG, plot.x - TICK_LENGTH - 3, bottom, 1, 1, name);
 }
 
+/* Counts from @longest up get a prefix, and keep @digits. */
+static UlpText
+format_count (double count, double longest, int digits)
+{
+  static const char *const prefixes[] = { "k", "M", "G", "T" };
+  gsize prefix = 0;
+
+  if (count < longest)
+    return ulp_text_printf ("%.0f", count);
+  for (count /= 1000; count >= 999.5 && prefix + 1 < G_N_ELEMENTS (prefixes); prefix++)
+    count /= 1000;
+  return ulp_text_printf ("%.*g%s", count >= 99.5 ? 3 : digits, count, prefixes[prefix]);
+}
+
 UlpText
 ulp_axis_format_count (double count)
 {
-  static const char *const prefixes[] = { "", "k", "M", "G", "T" };
-  gsize prefix = 0;
+  return format_count (count, 10000, 3);
+}
 
-  while (count >= (prefix == 0 ? 10000 : 999.5) && prefix + 1 < G_N_ELEMENTS (prefixes))
-    {
-      count /= 1000;
-      prefix++;
-    }
-  return ulp_text_printf ("%.*g%s", prefix == 0 ? 4 : 3, count, prefixes[prefix]);
+UlpText
+ulp_axis_round_count (double count)
+{
+  return format_count (count, 1000, 2);
 }
 
 void

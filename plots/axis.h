@@ -57,5 +57,6 @@ void ulp_axis_draw_down (UlpCanvas *canvas, UlpRect plot, UlpRange range, const 
 void ulp_axis_draw_numbers (UlpCanvas *canvas, UlpRect plot, double low, double high,
                             gboolean whole);
 
-/* "12k", for where there is little room. */
+/* "12.3k", for where there is little room, and "12k" for where there is less. */
 UlpText ulp_axis_format_count (double count);
+UlpText ulp_axis_round_count (double count);

@@ -25,14 +25,16 @@ static Strip
 lay_out (UlpRect area, const UlpStats *stats, const UlpView *view)
 {
   Strip self = { 0 };
-  int last = ULP_BIN_LAST_FINITE;
+  int first = 1, last = ULP_BIN_LAST_FINITE;
 
   for (int axis = ULP_X; axis >= ULP_Z; axis--)
     if (ulp_view_get_length (view, axis) > 1)
       self.axes[self.profiles++] = axis;
   while (last > FEWEST_BINS && stats->histogram[last] == 0)
     last--;
-  for (int bin = 1; bin < ULP_N_BINS; bin++)
+  while (last - first >= FEWEST_BINS && stats->histogram[first] == 0)
+    first++;
+  for (int bin = first; bin < ULP_N_BINS; bin++)
     if (bin <= last || (bin == ULP_BIN_MISMATCH && stats->histogram[bin] > 0))
       self.bins[self.bin_count++] = bin;
 
@@ -101,7 +103,7 @@ static void
 draw_pointer (UlpCanvas *canvas, double x, double y)
 {
   ulp_canvas_set_color (canvas, canvas->theme->accent);
-  cairo_move_to (canvas->cr, x, y);
+  cairo_move_to (canvas->cr, x, y - 2);
   cairo_rel_line_to (canvas->cr, -4, -5);
   cairo_rel_line_to (canvas->cr, 8, 0);
   cairo_fill (canvas->cr);
@@ -115,14 +117,14 @@ draw_profile (UlpCanvas *canvas, UlpRect plot, const UlpStats *stats, const UlpV
   UlpText title = ulp_text_printf (_ ("Differing along %s"), name.text);
   UlpAxis side = ulp_axis_across (plot, view->ranges[axis]);
   double chosen = ulp_axis_to_pixel (&side, (double) ulp_view_get_index (view, axis) + 0.5);
-  double overhang = CLAMP (ulp_canvas_measure (canvas, ULP_STYLE_STRONG, title.text) - plot.width,
-                           0, COUNT_AXIS_WIDTH - GAP);
 
-  ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x - overhang, plot.y - TITLE_HEIGHT,
-                    plot.width + overhang + GAP, title.text);
+  if (ulp_canvas_measure (canvas, ULP_STYLE_STRONG, title.text) > plot.width)
+    title = ulp_text_printf (_ ("Along %s"), name.text);
+  ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x, plot.y - TITLE_HEIGHT, plot.width + 4 * GAP,
+                    title.text);
+  draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis]);
   ulp_canvas_frame (canvas, plot, canvas->theme->rule);
   ulp_axis_draw_across (canvas, plot, view->ranges[axis], name.text);
-  draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis]);
   if (ulp_rect_contains (plot, chosen, plot.y))
     draw_pointer (canvas, chosen, plot.y);
 }
@@ -136,12 +138,18 @@ draw_histogram (UlpCanvas *canvas, const Strip *strip, const UlpStats *stats, in
   };
   UlpRect plot = strip->histogram;
   double slot = plot.width / strip->bin_count, bottom = plot.y + plot.height;
+  gboolean fractional = stats->pair->truth != NULL, is_crowded = FALSE;
   uint64_t highest = 1;
 
   for (int i = 0; i < strip->bin_count; i++)
-    highest = MAX (highest, stats->histogram[strip->bins[i]]);
+    {
+      highest = MAX (highest, stats->histogram[strip->bins[i]]);
+      is_crowded |= ulp_canvas_measure (canvas, ULP_STYLE_TICK,
+                                        ulp_bin_label (strip->bins[i], fractional).text)
+                    > slot - 3;
+    }
   ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x, plot.y - TITLE_HEIGHT, plot.width,
-                    _ ("By distance, ULP"));
+                    is_crowded ? _ ("By distance, ULP at most") : _ ("By distance, ULP"));
   ulp_canvas_frame (canvas, plot, canvas->theme->rule);
 
   for (int i = 0; i < strip->bin_count; i++)
@@ -151,16 +159,16 @@ draw_histogram (UlpCanvas *canvas, const Strip *strip, const UlpStats *stats, in
       double height = count > 0
                           ? MAX (round ((plot.height - COUNT_HEIGHT) * count / (double) highest), 2)
                           : 0;
-      UlpText label = ulp_bin_label (bin, stats->pair->truth != NULL || slot < 44);
+      UlpText label = is_crowded ? ulp_bin_short_label (bin) : ulp_bin_label (bin, fractional);
 
-      ulp_canvas_fill (canvas,
-                       ulp_rect_inset ((UlpRect){ middle, bottom - height, 0, height }, -0.4 * slot,
-                                       0, -0.4 * slot, 0),
-                       count > 0 ? ulp_theme_bin_color (canvas->theme, bin) : canvas->theme->rule);
-      ulp_canvas_label (canvas, ULP_STYLE_TICK, middle, bottom - height, 0.5, 1,
-                        ulp_axis_format_count (count).text);
-      ulp_canvas_label (canvas, ULP_STYLE_TICK, middle, bottom + 4, 0.5, 0,
-                        bin == ULP_BIN_MISMATCH && slot < 44 ? "NaN" : label.text);
+      ulp_canvas_fill (
+          canvas,
+          (UlpRect){ round (middle - 0.4 * slot), bottom - height, round (0.8 * slot), height },
+          ulp_theme_bin_color (canvas->theme, bin));
+      ulp_canvas_label (
+          canvas, ULP_STYLE_TICK, middle, bottom - height, 0.5, 1,
+          (is_crowded ? ulp_axis_round_count (count) : ulp_axis_format_count (count)).text);
+      ulp_canvas_label (canvas, ULP_STYLE_TICK, middle, bottom + 4, 0.5, 0, label.text);
       if (bin == chosen_bin)
         draw_pointer (canvas, middle, plot.y);
     }
@@ -172,7 +180,7 @@ ulp_charts_draw (UlpCanvas *canvas, UlpRect area, const UlpStats *stats, const U
 {
   Strip strip = lay_out (area, stats, view);
 
-  if (stats->elements == 0)
+  if (stats->differing == 0)
     return;
   for (int i = 0; i < strip.profiles; i++)
     draw_profile (canvas, strip.plots[i], stats, view, strip.axes[i]);

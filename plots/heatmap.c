@@ -1,7 +1,5 @@
 #include "plots/heatmap.h"
 
-#include "plots/legend.h"
-
 #include <glib/gi18n.h>
 #include <inttypes.h>
 #include <math.h>
@@ -18,13 +16,28 @@ enum
   NUMBER_AXIS_WIDTH = 62
 };
 
+void
+ulp_heatmap_init (UlpHeatmap *self, const UlpScale *scale)
+{
+  *self = (UlpHeatmap){ .scale = *scale };
+  ulp_legend_init (&self->legend, scale);
+}
+
+void
+ulp_heatmap_clear (UlpHeatmap *self)
+{
+  for (int pane = 0; pane < 3; pane++)
+    for (UlpLayer layer = 0; layer < ULP_N_LAYERS; layer++)
+      g_clear_pointer (&self->maps[pane][layer], ulp_map_unref);
+}
+
 UlpLayout
-ulp_layout_new (const UlpView *view, const UlpScale *scale, UlpRect area)
+ulp_heatmap_lay_out (const UlpHeatmap *heatmap, const UlpView *view, UlpRect area)
 {
   uint64_t depth = ulp_view_get_length (view, ULP_Z), height = ulp_view_get_length (view, ULP_Y);
   UlpLayout self = { .count = depth > 1 ? 3 : 1, .is_line = depth == 1 && height == 1 };
   double left = self.is_line ? NUMBER_AXIS_WIDTH : ulp_axis_get_width (MAX (depth, height));
-  double legend_height = ulp_legend_get_height (area.width - left, scale);
+  double legend_height = ulp_legend_get_height (&heatmap->legend, area.width - left);
   UlpRect all = ulp_rect_inset (area, left, self.count == 3 ? TITLE_HEIGHT : GAP, 1,
                                 legend_height + ULP_AXIS_HEIGHT + GAP);
 
@@ -46,7 +59,7 @@ ulp_layout_new (const UlpView *view, const UlpScale *scale, UlpRect area)
   /* The corner that is left takes the legend, if it fits. */
   UlpRect corner = ulp_rect_inset (all, all.width - right, all.height - below - TITLE_HEIGHT + GAP,
                                    0, -ULP_AXIS_HEIGHT - legend_height - GAP);
-  if (ulp_legend_get_height (corner.width, scale) <= corner.height)
+  if (ulp_legend_fits (&heatmap->legend, corner))
     {
       self.legend = corner;
       self.panes[2].plot.height += legend_height + GAP;
@@ -78,66 +91,42 @@ cover_range (UlpRegion *region, const UlpView *view, int axis, double margin, do
   region->step[axis] = step;
 }
 
-static gboolean
-is_map_of (const UlpMap *map, const UlpRegion *region)
+gboolean
+ulp_layout_find_region (const UlpLayout *self, int pane, UlpLayer layer, const UlpView *view,
+                        UlpRegion *region)
 {
-  return map != NULL && memcmp (&map->region, region, sizeof *region) == 0;
-}
+  if (pane >= self->count || ulp_shape_count (&view->shape) == 0)
+    return FALSE;
 
-static gboolean
-replace_map (UlpMap **slot, UlpMap *map)
-{
-  ulp_map_unref (*slot);
-  *slot = map;
-  return map != NULL;
+  const UlpPane *it = &self->panes[pane];
+  *region = ulp_pane_find_depth (it, view);
+  if (layer == ULP_LAYER_NUMBERS)
+    {
+      cover_range (region, view, it->across, 0, it->plot.width / 2);
+      cover_range (region, view, it->down, 0, it->plot.height);
+      return self->is_line || ulp_pane_fits_numbers (it, view);
+    }
+  if (region->length[it->across] > SHORT_AXIS)
+    cover_range (region, view, it->across, 0.25, it->plot.width);
+  if (region->length[it->down] > SHORT_AXIS)
+    cover_range (region, view, it->down, 0.25, it->plot.height);
+  return !self->is_line;
 }
 
 gboolean
-ulp_heatmap_load_cells (UlpHeatmap *self, const UlpPair *pair, const UlpMap *volume,
-                        const UlpView *view, const UlpLayout *layout, const UlpProgress *progress,
-                        GError **error)
+ulp_heatmap_load (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
+                  const UlpLayout *layout, const UlpProgress *progress, GError **error)
 {
-  for (int i = 0; i < layout->count && !layout->is_line && ulp_shape_count (&view->shape) > 0; i++)
-    {
-      const UlpPane *pane = &layout->panes[i];
-      UlpRegion region = ulp_pane_find_depth (pane, view);
+  UlpRegion region;
 
-      if (region.length[pane->across] > SHORT_AXIS)
-        cover_range (&region, view, pane->across, 0.25, pane->plot.width);
-      if (region.length[pane->down] > SHORT_AXIS)
-        cover_range (&region, view, pane->down, 0.25, pane->plot.height);
-      if (!is_map_of (self->cells[pane->depth], &region)
-          && !replace_map (&self->cells[pane->depth],
-                           volume != NULL ? ulp_map_reduce (volume, &region)
-                                          : ulp_map_scan (pair, &self->scale, view->index, &region,
-                                                          FALSE, progress, error)))
+  ulp_heatmap_clear (self);
+  for (int pane = 0; pane < layout->count; pane++)
+    for (UlpLayer layer = 0; layer < ULP_N_LAYERS; layer++)
+      if (ulp_layout_find_region (layout, pane, layer, view, &region)
+          && (self->maps[pane][layer] = ulp_map_scan (pair, &self->scale, view->index, &region,
+                                                      layer == ULP_LAYER_NUMBERS, progress, error))
+                 == NULL)
         return FALSE;
-    }
-  return TRUE;
-}
-
-gboolean
-ulp_heatmap_load_numbers (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
-                          const UlpLayout *layout, const UlpProgress *progress, GError **error)
-{
-  for (int i = 0; i < layout->count && ulp_shape_count (&view->shape) > 0; i++)
-    {
-      const UlpPane *pane = &layout->panes[i];
-      UlpRegion region = ulp_pane_find_depth (pane, view);
-
-      if (!layout->is_line && !ulp_pane_fits_numbers (pane, view))
-        {
-          replace_map (&self->numbers[pane->depth], NULL);
-          continue;
-        }
-      cover_range (&region, view, pane->across, 0, pane->plot.width / 2);
-      cover_range (&region, view, pane->down, 0, pane->plot.height);
-      if (!is_map_of (self->numbers[pane->depth], &region)
-          && !replace_map (
-              &self->numbers[pane->depth],
-              ulp_map_scan (pair, &self->scale, view->index, &region, TRUE, progress, error)))
-        return FALSE;
-    }
   return TRUE;
 }
 
@@ -151,11 +140,13 @@ name_axis (int axis)
 
 /* The title is the map's own, so it stays true while the next map is being made. */
 static void
-draw_title (UlpCanvas *canvas, const UlpPane *pane, const UlpMap *map)
+draw_title (UlpCanvas *canvas, const UlpPane *pane, const UlpMap *map, UlpMeasure measure)
 {
   const char *name = name_axis (pane->depth);
   UlpText title = map->region.length[pane->depth] > 1
-                      ? ulp_text_printf (_ ("Worst along %s"), name)
+                      ? ulp_text_printf (ulp_measure_is_value (measure) ? _ ("Greatest along %s")
+                                                                        : _ ("Worst along %s"),
+                                         name)
                       : ulp_text_printf ("%s = %" PRIu64, name, map->region.start[pane->depth]);
 
   ulp_canvas_title (canvas, ULP_STYLE_STRONG, pane->plot.x, pane->plot.y - TITLE_HEIGHT,
@@ -171,9 +162,11 @@ have_same_depth (const UlpMap *a, const UlpMap *b, int depth)
 
 static void
 draw_pane (const UlpHeatmap *self, UlpCanvas *canvas, const UlpView *view, const UlpLayout *layout,
-           const UlpPane *pane)
+           int number)
 {
-  const UlpMap *cells = self->cells[pane->depth], *numbers = self->numbers[pane->depth];
+  const UlpPane *pane = &layout->panes[number];
+  const UlpMap *cells = self->maps[number][ULP_LAYER_CELLS];
+  const UlpMap *numbers = self->maps[number][ULP_LAYER_NUMBERS];
 
   ulp_canvas_frame (canvas, pane->plot, canvas->theme->rule);
   ulp_axis_draw_across (canvas, pane->plot, view->ranges[pane->across], name_axis (pane->across));
@@ -188,7 +181,7 @@ draw_pane (const UlpHeatmap *self, UlpCanvas *canvas, const UlpView *view, const
   if (cells == NULL)
     return;
   if (layout->count > 1)
-    draw_title (canvas, pane, cells);
+    draw_title (canvas, pane, cells, self->scale.measure);
   ulp_pane_draw_cells (pane, canvas, view, cells, self->scale.measure);
   ulp_pane_draw_crosshair (pane, canvas, view);
   if (numbers != NULL && ulp_pane_fits_numbers (pane, view)
@@ -209,25 +202,6 @@ ulp_heatmap_draw (const UlpHeatmap *self, UlpCanvas *canvas, const UlpView *view
       return;
     }
   for (int i = 0; i < layout->count; i++)
-    draw_pane (self, canvas, view, layout, &layout->panes[i]);
-  ulp_legend_draw (canvas, layout->legend, &self->scale);
-}
-
-void
-ulp_heatmap_assign (UlpHeatmap *self, const UlpHeatmap *from)
-{
-  self->scale = from->scale;
-  for (int axis = 0; axis < 3; axis++)
-    {
-      replace_map (&self->cells[axis],
-                   from->cells[axis] != NULL ? ulp_map_ref (from->cells[axis]) : NULL);
-      replace_map (&self->numbers[axis],
-                   from->numbers[axis] != NULL ? ulp_map_ref (from->numbers[axis]) : NULL);
-    }
-}
-
-void
-ulp_heatmap_clear (UlpHeatmap *self)
-{
-  ulp_heatmap_assign (self, &(UlpHeatmap){ .scale = self->scale });
+    draw_pane (self, canvas, view, layout, i);
+  ulp_legend_draw (&self->legend, canvas, layout->legend);
 }

@@ -2,6 +2,7 @@
  * and a line plot for data along x alone. */
 #pragma once
 
+#include "plots/legend.h"
 #include "plots/pane.h"
 
 typedef struct
@@ -12,34 +13,39 @@ typedef struct
   UlpRect legend;
 } UlpLayout;
 
-/* The maps are by each pane's depth axis. A missing one leaves its pane blank, and one that was
+/* A pane is drawn from two maps: one for its colours, and one for its numbers or its line. */
+typedef enum
+{
+  ULP_LAYER_CELLS,
+  ULP_LAYER_NUMBERS,
+  ULP_N_LAYERS
+} UlpLayer;
+
+/* The maps are in the order of the panes. A missing one leaves its pane blank, and one that was
  * made for another zoom is drawn where it belongs. */
 typedef struct
 {
   UlpScale scale;
-  UlpMap *cells[3];
-  UlpMap *numbers[3];
+  UlpLegend legend;
+  UlpMap *maps[3][ULP_N_LAYERS];
 } UlpHeatmap;
 
-UlpLayout ulp_layout_new (const UlpView *view, const UlpScale *scale, UlpRect area);
+/* With no maps yet. */
+void ulp_heatmap_init (UlpHeatmap *self, const UlpScale *scale);
+void ulp_heatmap_clear (UlpHeatmap *self);
+
+UlpLayout ulp_heatmap_lay_out (const UlpHeatmap *heatmap, const UlpView *view, UlpRect area);
 
 /* NULL between the panes. */
 const UlpPane *ulp_layout_find_pane (const UlpLayout *self, double x, double y);
 
-/* Makes the maps that @view needs, keeping those that it has already. @volume, a map of the whole
- * volume, may be NULL; it spares reading the pair. */
-gboolean ulp_heatmap_load_cells (UlpHeatmap *self, const UlpPair *pair, const UlpMap *volume,
-                                 const UlpView *view, const UlpLayout *layout,
-                                 const UlpProgress *progress, GError **error);
-gboolean ulp_heatmap_load_numbers (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
-                                   const UlpLayout *layout, const UlpProgress *progress,
-                                   GError **error);
+/* What a map must cover to show @view. FALSE if no map is needed. */
+gboolean ulp_layout_find_region (const UlpLayout *self, int pane, UlpLayer layer,
+                                 const UlpView *view, UlpRegion *region);
+
+/* Reads every map that @view needs. */
+gboolean ulp_heatmap_load (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
+                           const UlpLayout *layout, const UlpProgress *progress, GError **error);
 
 void ulp_heatmap_draw (const UlpHeatmap *self, UlpCanvas *canvas, const UlpView *view,
                        const UlpLayout *layout);
-
-/* Shares the maps of @from. */
-void ulp_heatmap_assign (UlpHeatmap *self, const UlpHeatmap *from);
-void ulp_heatmap_clear (UlpHeatmap *self);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (UlpHeatmap, ulp_heatmap_clear)

@@ -1,124 +1,143 @@
 #include "plots/legend.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 enum
 {
   SWATCH = 12,
   ROW_HEIGHT = 18,
-  GAP = 11,
-  RAMP_WIDTH = 127
+  GAP = 10,
+  TEXT_GAP = 4,
+  RAMP_WIDTH = 110
 };
 
-typedef struct
+static void
+add_item (UlpLegend *self, int first_level, int swatches, const char *text)
 {
-  UlpCanvas *canvas; /* NULL when only measuring */
-  UlpRect area;
-  double x, y;
-} Flow;
-
-/* Widths are estimated, so that the height is known before there is a canvas. */
-static double
-text_width (const char *text)
-{
-  return 6.1 * (double) g_utf8_strlen (text, -1);
-}
-
-static double
-take_room (Flow *flow, double width)
-{
-  if (flow->x > flow->area.x && flow->x + width > flow->area.x + flow->area.width)
-    {
-      flow->x = flow->area.x;
-      flow->y += ROW_HEIGHT;
-    }
-  flow->x += (int) width + GAP;
-  return flow->x - (int) width - GAP;
+  self->items[self->count++]
+      = (UlpLegendItem){ ulp_text_printf ("%s", text), ULP_STYLE_TICK, first_level, swatches };
 }
 
 static void
-add_entry (Flow *flow, UlpMeasure measure, const guint8 *levels, int count, const char *text)
-{
-  double x = take_room (flow, count * SWATCH + 4 + text_width (text));
-
-  if (flow->canvas == NULL)
-    return;
-  for (int i = 0; i < count; i++)
-    ulp_canvas_fill (flow->canvas, (UlpRect){ x + i * SWATCH, flow->y + 3, SWATCH, SWATCH },
-                     ulp_theme_level_color (flow->canvas->theme, measure, levels[i]));
-  if (count > 0 && levels[0] == ULP_LEVEL_SAME)
-    ulp_canvas_frame (flow->canvas, (UlpRect){ x + 1, flow->y + 4, SWATCH - 2, SWATCH - 2 },
-                      flow->canvas->theme->rule);
-  ulp_canvas_label (flow->canvas, ULP_STYLE_TICK, x + count * SWATCH + (count > 0 ? 4 : 0),
-                    flow->y + ROW_HEIGHT / 2.0, 0, 0.5, text);
-}
-
-static void
-add_level (Flow *flow, UlpMeasure measure, int level, const char *text)
-{
-  add_entry (flow, measure, &(guint8){ (guint8) level }, 1, text);
-}
-
-static void
-add_ramp (Flow *flow, const UlpScale *scale)
-{
-  add_entry (flow, scale->measure, NULL, 0, ulp_text_printf ("%.6g", scale->low).text);
-  flow->x -= GAP;
-
-  double x = take_room (flow, RAMP_WIDTH);
-  for (int i = 0; flow->canvas != NULL && i < RAMP_WIDTH; i++)
-    ulp_canvas_fill (
-        flow->canvas, (UlpRect){ x + i, flow->y + 3, 1.5, SWATCH },
-        ulp_theme_level_color (flow->canvas->theme, scale->measure, (guint8) (1 + 2 * i)));
-  flow->x -= GAP - 5;
-  add_entry (flow, scale->measure, NULL, 0, ulp_text_printf ("%.6g", scale->high).text);
-}
-
-static void
-add_bins (Flow *flow, const UlpScale *scale)
+add_bins (UlpLegend *self, const UlpScale *scale)
 {
   gboolean is_signed = scale->measure == ULP_MEASURE_SIGNED;
 
-  add_level (flow, scale->measure, ULP_LEVEL_SAME, ulp_scale_get_label (scale, ULP_BIN_SAME).text);
+  add_item (self, ULP_LEVEL_SAME, 1, ulp_scale_get_label (scale, ULP_BIN_SAME).text);
   for (int bin = 1; bin <= ULP_BIN_LAST_FINITE; bin++)
-    if (is_signed)
-      add_entry (flow, scale->measure,
-                 (const guint8[]){ (guint8) (2 * bin - 1), (guint8) (2 * bin) }, 2,
-                 ulp_scale_get_label (scale, bin).text);
-    else
-      add_level (flow, scale->measure, bin, ulp_scale_get_label (scale, bin).text);
+    add_item (self, is_signed ? 2 * bin - 1 : bin, is_signed ? 2 : 1,
+              ulp_scale_get_label (scale, bin).text);
   if (is_signed)
-    add_entry (flow, scale->measure, NULL, 0, _ ("(blue: A < B, orange: A > B)"));
+    add_item (self, 0, 0, _ ("blue: A < B, orange: A > B"));
   if (scale->fractional)
-    add_level (flow, scale->measure, ULP_LEVEL_UNDECIDED, _ ("undecided"));
+    add_item (self, ULP_LEVEL_UNDECIDED, 1, _ ("undecided"));
 }
 
-static double
-flow_legend (UlpCanvas *canvas, UlpRect area, const UlpScale *scale)
+static void
+measure_items (UlpLegend *self)
 {
-  Flow flow = { canvas, area, area.x, area.y };
-  const char *title = ulp_measure_get_title (scale->measure);
-  double x = take_room (&flow, 1.2 * text_width (title));
+  cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 1, 1);
+  cairo_t *cr = cairo_create (surface);
+  UlpCanvas canvas;
 
-  if (canvas != NULL)
-    ulp_canvas_label (canvas, ULP_STYLE_STRONG, x, flow.y + ROW_HEIGHT / 2.0, 0, 0.5, title);
-  if (ulp_measure_is_value (scale->measure))
-    add_ramp (&flow, scale);
-  else
-    add_bins (&flow, scale);
-  add_level (&flow, scale->measure, ULP_LEVEL_MISMATCH,
-             ulp_scale_get_label (scale, ULP_BIN_MISMATCH).text);
-  return flow.y + ROW_HEIGHT - area.y;
+  ulp_canvas_init (&canvas, cr, &ulp_light_theme);
+  for (UlpLegendItem *item = self->items; item < self->items + self->count; item++)
+    item->text_width = ulp_canvas_measure (&canvas, item->style, item->text.text);
+  ulp_canvas_clear (&canvas);
+  cairo_destroy (cr);
+  cairo_surface_destroy (surface);
 }
 
 void
-ulp_legend_draw (UlpCanvas *canvas, UlpRect area, const UlpScale *scale)
+ulp_legend_init (UlpLegend *self, const UlpScale *scale)
 {
-  flow_legend (canvas, area, scale);
+  *self = (UlpLegend){ .measure = scale->measure };
+  add_item (self, 0, 0, ulp_measure_get_title (scale->measure));
+  self->items[0].style = ULP_STYLE_STRONG;
+  if (ulp_measure_is_value (scale->measure))
+    {
+      add_item (self, 1, ULP_LEVEL_TOP_VALUE, "");
+      /* Translators: the range of the values, from the least to the greatest. */
+      add_item (self, 0, 0, ulp_text_printf (_ ("%.6g to %.6g"), scale->low, scale->high).text);
+    }
+  else
+    add_bins (self, scale);
+  add_item (self, ULP_LEVEL_MISMATCH, 1, ulp_scale_get_label (scale, ULP_BIN_MISMATCH).text);
+  measure_items (self);
+}
+
+static double
+get_swatches_width (const UlpLegendItem *item)
+{
+  return MIN (item->swatches * SWATCH, RAMP_WIDTH);
+}
+
+static double
+get_text_offset (const UlpLegendItem *item)
+{
+  return get_swatches_width (item) + (item->swatches > 0 && item->text_width > 0 ? TEXT_GAP : 0);
+}
+
+static void
+draw_item (const UlpLegend *self, const UlpLegendItem *item, UlpCanvas *canvas, double x, double y)
+{
+  double width = get_swatches_width (item), top = y + (ROW_HEIGHT - SWATCH) / 2.0;
+
+  /* Each swatch reaches to the end and is covered by the next, which leaves no seams. */
+  for (int i = 0; i < item->swatches; i++)
+    {
+      double offset = floor (i * width / item->swatches);
+
+      ulp_canvas_fill (canvas, (UlpRect){ x + offset, top, width - offset, SWATCH },
+                       ulp_theme_level_color (canvas->theme, self->measure, item->first_level + i));
+    }
+  if (item->swatches > 0 && item->first_level == ULP_LEVEL_SAME)
+    ulp_canvas_frame (canvas, (UlpRect){ x + 1, top + 1, SWATCH - 2, SWATCH - 2 },
+                      canvas->theme->rule);
+  ulp_canvas_label (canvas, item->style, x + get_text_offset (item), y + ROW_HEIGHT / 2.0, 0, 0.5,
+                    item->text.text);
+}
+
+/* Returns the height. With no @canvas it only measures. */
+static double
+flow (const UlpLegend *self, UlpCanvas *canvas, UlpRect area)
+{
+  double x = 0, y = 0;
+
+  for (const UlpLegendItem *item = self->items; item < self->items + self->count; item++)
+    {
+      double width = get_text_offset (item) + item->text_width;
+
+      if (x > 0 && x + width > area.width)
+        {
+          x = 0;
+          y += ROW_HEIGHT;
+        }
+      if (canvas != NULL)
+        draw_item (self, item, canvas, area.x + x, area.y + y);
+      x += width + GAP;
+    }
+  return y + ROW_HEIGHT;
+}
+
+void
+ulp_legend_draw (const UlpLegend *self, UlpCanvas *canvas, UlpRect area)
+{
+  flow (self, canvas, area);
 }
 
 double
-ulp_legend_get_height (double width, const UlpScale *scale)
+ulp_legend_get_height (const UlpLegend *self, double width)
 {
-  return flow_legend (NULL, (UlpRect){ .width = width }, scale);
+  return flow (self, NULL, (UlpRect){ .width = width });
+}
+
+gboolean
+ulp_legend_fits (const UlpLegend *self, UlpRect area)
+{
+  for (const UlpLegendItem *item = self->items; item < self->items + self->count; item++)
+    if (get_text_offset (item) + item->text_width > area.width)
+      return FALSE;
+  return ulp_legend_get_height (self, area.width) <= area.height;
 }

@@ -10,16 +10,22 @@ typedef struct
   double low, high;
 } Line;
 
+static gboolean
+is_finite (const UlpMap *map, uint64_t cell)
+{
+  return isfinite (map->least[cell]) && isfinite (map->greatest[cell]);
+}
+
 static void
 find_height (Line *self, const UlpMap *map, gboolean from_zero)
 {
   self->low = from_zero ? 0 : INFINITY;
   self->high = from_zero ? 0 : -INFINITY;
   for (uint64_t i = 0; i < map->cells[ULP_X]; i++)
-    if (isfinite (map->numbers[i]))
+    if (is_finite (map, i))
       {
-        self->low = MIN (self->low, map->numbers[i]);
-        self->high = MAX (self->high, map->numbers[i]);
+        self->low = MIN (self->low, map->least[i]);
+        self->high = MAX (self->high, map->greatest[i]);
       }
   if (self->low > self->high)
     self->low = self->high = 0;
@@ -47,6 +53,7 @@ y_of (const Line *self, double number)
          + self->plot.height * ((self->high / 2 - number / 2) / (self->high / 2 - self->low / 2));
 }
 
+/* Where a cell holds many elements, the line sweeps their whole range. */
 static void
 draw_trace (const Line *self, UlpCanvas *canvas, const UlpMap *map, UlpColor color)
 {
@@ -54,8 +61,11 @@ draw_trace (const Line *self, UlpCanvas *canvas, const UlpMap *map, UlpColor col
   cairo_set_line_width (canvas->cr, 1);
   cairo_set_line_join (canvas->cr, CAIRO_LINE_JOIN_BEVEL);
   for (uint64_t i = 0; i < map->cells[ULP_X]; i++)
-    if (isfinite (map->numbers[i]))
-      cairo_line_to (canvas->cr, x_of (self, map, i), y_of (self, map->numbers[i]));
+    if (is_finite (map, i))
+      {
+        cairo_line_to (canvas->cr, x_of (self, map, i), y_of (self, map->least[i]));
+        cairo_line_to (canvas->cr, x_of (self, map, i), y_of (self, map->greatest[i]));
+      }
     else
       cairo_new_sub_path (canvas->cr);
   cairo_stroke (canvas->cr);
@@ -73,13 +83,15 @@ draw_marks (const Line *self, UlpCanvas *canvas, const UlpMap *map, UlpMeasure m
       UlpColor color = ulp_theme_level_color (canvas->theme, measure, map->levels[i]);
       double x = round (x_of (self, map, i));
 
-      if (!isfinite (map->numbers[i]))
+      if (!is_finite (map, i))
         ulp_canvas_fill (canvas, (UlpRect){ x - 2, self->plot.y, 4, self->plot.height }, color);
       else if (is_sparse || (map->levels[i] != ULP_LEVEL_SAME && !ulp_measure_is_value (measure)))
-        ulp_canvas_fill (canvas,
-                         (UlpRect){ round (x - size / 2),
-                                    round (y_of (self, map->numbers[i]) - size / 2), size, size },
-                         map->levels[i] == ULP_LEVEL_SAME ? canvas->theme->rule : color);
+        ulp_canvas_fill (
+            canvas,
+            (UlpRect){ round (x - size / 2),
+                       round (y_of (self, ulp_map_get_number (map, i, measure)) - size / 2), size,
+                       size },
+            map->levels[i] == ULP_LEVEL_SAME ? canvas->theme->rule : color);
     }
 }
 

@@ -2,21 +2,24 @@
 
 #include <math.h>
 
+/* In pixels. Smaller cells are grouped into dots that the eye cannot miss. */
+#define SMALLEST_CELL 1.75
+
 enum
 {
   SMALLEST_DOT = 3,
   NUMBER_WIDTH = 30,
   NUMBER_HEIGHT = 15,
-  SMALLEST_MARK = 9
+  SMALLEST_MARK = 11
 };
 
 /* How the cells of a map along one axis are grouped into dots, and which dots are in sight. */
 typedef struct
 {
-  uint64_t cells, stride,
-      group;             /* of the map: its cells, their distance in memory, those in a dot */
-  uint64_t first, count; /* dots */
-  double start, size;    /* in pixels: of the first dot, and of each */
+  uint64_t cells, stride; /* of the map, and their distance in memory */
+  uint64_t group;         /* the cells in a dot */
+  uint64_t first, count;  /* dots */
+  double start, size;     /* in pixels: of the first dot, and of each */
 } Dots;
 
 static Dots
@@ -24,8 +27,9 @@ find_dots (const UlpMap *map, int axis, UlpAxis side)
 {
   double origin = ulp_axis_to_pixel (&side, (double) map->region.start[axis]);
   double cell = side.length / side.range.span * (double) map->region.step[axis];
-  Dots dots
-      = { .cells = map->cells[axis], .stride = 1, .group = (uint64_t) ceil (SMALLEST_DOT / cell) };
+  Dots dots = { .cells = map->cells[axis],
+                .stride = 1,
+                .group = cell >= SMALLEST_CELL ? 1 : (uint64_t) ceil (SMALLEST_DOT / cell) };
 
   for (int later = axis + 1; later < 3; later++)
     dots.stride *= map->cells[later];
@@ -180,11 +184,13 @@ ulp_pane_draw_numbers (const UlpPane *self, UlpCanvas *canvas, const UlpView *vi
         UlpColor ink = ulp_color_ink_on (
             ulp_theme_level_color (canvas->theme, scale->measure, map->levels[cell]));
 
-        ulp_canvas_label_in (canvas, ULP_STYLE_TICK,
-                             map->levels[cell] == ULP_LEVEL_SAME ? canvas->theme->faint_ink : ink,
-                             across.start + ((double) column + 0.5) * across.size,
-                             down.start + ((double) row + 0.5) * down.size, 0.5, 0.5,
-                             format_number (scale, map->numbers[cell], across.size).text);
+        ulp_canvas_label_in (
+            canvas, ULP_STYLE_TICK,
+            map->levels[cell] == ULP_LEVEL_SAME ? canvas->theme->faint_ink : ink,
+            across.start + ((double) column + 0.5) * across.size,
+            down.start + ((double) row + 0.5) * down.size, 0.5, 0.5,
+            format_number (scale, ulp_map_get_number (map, cell, scale->measure), across.size)
+                .text);
       }
   cairo_restore (canvas->cr);
 }
@@ -215,6 +221,8 @@ ulp_pane_draw_crosshair (const UlpPane *self, UlpCanvas *canvas, const UlpView *
 
   double x = floor (mark.x + mark.width / 2) + 0.5, y = floor (mark.y + mark.height / 2) + 0.5;
   ulp_canvas_clip (canvas, *plot);
+  ulp_canvas_frame (canvas, (UlpRect){ mark.x - 1, mark.y - 1, mark.width + 2, mark.height + 2 },
+                    canvas->theme->paper);
   ulp_canvas_set_color (canvas, canvas->theme->accent);
   cairo_set_line_width (cr, 2);
   cairo_rectangle (cr, mark.x, mark.y, mark.width, mark.height);

@@ -52,8 +52,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Page, clear_page)
 static UlpLayout
 lay_out_picture (const Picture *picture, double y)
 {
-  return ulp_layout_new (&picture->view, &picture->heatmap.scale,
-                         (UlpRect){ MARGIN, y, TEXT_WIDTH, picture->height });
+  return ulp_heatmap_lay_out (&picture->heatmap, &picture->view,
+                              (UlpRect){ MARGIN, y, TEXT_WIDTH, picture->height });
 }
 
 static gboolean
@@ -63,6 +63,7 @@ load_pictures (Page *self, const UlpProgress *progress, GError **error)
   const UlpPair *pair = report->stats->pair;
   const UlpElement *worst = ulp_stats_get_worst (report->stats);
   Picture *first = &self->pictures[0];
+  UlpScale scale;
 
   if (report->view != NULL)
     first->view = *report->view;
@@ -71,8 +72,9 @@ load_pictures (Page *self, const UlpProgress *progress, GError **error)
       ulp_view_init (&first->view, &pair->shape);
       ulp_view_set_position (&first->view, worst != NULL ? worst->position : 0);
     }
-  if (!ulp_scale_init (&first->heatmap.scale, report->measure, pair, progress, error))
+  if (!ulp_scale_init (&scale, report->measure, pair, progress, error))
     return FALSE;
+  ulp_heatmap_init (&first->heatmap, &scale);
   first->view.projected = FALSE;
   first->height
       = ulp_view_get_length (&first->view, ULP_Y) * ulp_view_get_length (&first->view, ULP_Z) > 1
@@ -88,10 +90,7 @@ load_pictures (Page *self, const UlpProgress *progress, GError **error)
       Picture *picture = &self->pictures[i];
       UlpLayout layout = lay_out_picture (picture, 0);
 
-      if (!ulp_heatmap_load_cells (&picture->heatmap, pair, NULL, &picture->view, &layout, progress,
-                                   error)
-          || !ulp_heatmap_load_numbers (&picture->heatmap, pair, &picture->view, &layout, progress,
-                                        error))
+      if (!ulp_heatmap_load (&picture->heatmap, pair, &picture->view, &layout, progress, error))
         return FALSE;
     }
   return TRUE;
@@ -138,11 +137,15 @@ add_heading (Page *self)
   add_owned_text (self, ULP_STYLE_NOTE, 0,
                   has_study (report) ? ulp_overview_dup_subject (report->overview)
                                      : g_strjoin (" ", ulp_dtypes[pair->dtype].name, shape, NULL));
-  add_owned_text (self, ULP_STYLE_HEADLINE, 2, ulp_stats_dup_headline (report->stats));
-  add_owned_text (self, ULP_STYLE_BODY, 4, g_strdup_printf (_ ("A is %s, and B is %s."), a, b));
-  add_owned_text (self, ULP_STYLE_BODY, 2, ulp_stats_dup_remarks (report->stats));
-  if (has_study (report))
-    add_owned_text (self, ULP_STYLE_BODY, 2, ulp_overview_dup_verdict (report->overview));
+  add_owned_text (self, ULP_STYLE_HEADLINE, 2,
+                  report->overview != NULL
+                      ? ulp_overview_dup_headline (report->overview, report->stats)
+                      : ulp_stats_dup_headline (report->stats));
+  if (report->overview == NULL || report->overview->count > 1)
+    add_owned_text (self, ULP_STYLE_BODY, 4, g_strdup_printf (_ ("A is %s, and B is %s."), a, b));
+  add_owned_text (
+      self, ULP_STYLE_BODY, 2,
+      ulp_overview_dup_remarks (report->overview, report->stats, &self->pictures[0].heatmap.scale));
 }
 
 static void
@@ -152,8 +155,7 @@ add_pictures (Page *self)
   const UlpView *view = &self->pictures[0].view;
   const UlpElement *worst = ulp_stats_get_worst (stats);
   gboolean at_worst = worst != NULL && worst->position == ulp_view_get_position (view);
-  g_autofree char *position
-      = ulp_shape_describe_position (&view->shape, ulp_view_get_position (view));
+  g_autofree char *position = ulp_position_describe (&view->shape, ulp_view_get_position (view));
 
   if (stats->elements == 0)
     return;
@@ -169,9 +171,13 @@ add_pictures (Page *self)
       ulp_heatmap_draw (&picture->heatmap, &self->canvas, &picture->view, &layout);
       self->y += picture->height + 14;
     }
+  if (worst == NULL)
+    return;
   ulp_charts_draw (&self->canvas, (UlpRect){ MARGIN, self->y, TEXT_WIDTH, CHARTS_HEIGHT }, stats,
                    view, ULP_BIN_SAME);
   self->y += CHARTS_HEIGHT;
+  add_text (self, ULP_STYLE_STRONG, 16, _ ("Worst elements"));
+  add_table (self, ulp_tabulate_worst (stats, ULP_REPORT_WORST));
 }
 
 static void
@@ -307,9 +313,13 @@ ulp_report_dup_commands (const UlpOverview *overview, const UlpPair *pair, UlpMe
     {
       g_autofree char *names = g_strjoin (",", pair->a->name, pair->b->name, NULL);
 
-      g_string_append_printf (text, "%s -o study.h5\nulpscope report study.h5 -o report.png --pair",
+      g_string_append_printf (text, "%s -o study.h5\nulpscope report study.h5 -o report.png",
                               study->command);
-      ulp_command_append (text, names);
+      if (overview->count > 1)
+        {
+          ulp_command_append (text, "--pair");
+          ulp_command_append (text, names);
+        }
       if (overview->output > 0)
         {
           ulp_command_append (text, "--output");

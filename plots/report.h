@@ -11,6 +11,12 @@ typedef enum
   ULP_FORMAT_SVG
 } UlpFormat;
 
+/* The worst elements that a report lists, if its statistics have kept so many. */
+enum
+{
+  ULP_REPORT_WORST = 3
+};
+
 typedef struct
 {
   UlpStats *stats;

@@ -25,7 +25,8 @@ measure_named (UlpCall *call, const UlpOverview *overview, const char *pair_text
                                                           overview->output, error)
                                     : NULL;
   g_autoptr (UlpPair) pair = b != NULL ? ulp_pair_new (a, b, error) : NULL;
-  return pair != NULL ? ulp_stats_compute (pair, NULL, 1, &call->progress, error) : NULL;
+  return pair != NULL ? ulp_stats_compute (pair, NULL, ULP_REPORT_WORST, &call->progress, error)
+                      : NULL;
 }
 
 static UlpStats *
@@ -45,6 +46,19 @@ measure_widest (UlpCall *call, UlpOverview *overview, GError **error)
 
   UlpStats *stats = ulp_overview_measure (overview, a, b, &call->progress, error);
   return stats != NULL ? ulp_stats_ref (stats) : NULL;
+}
+
+static void
+print_summary (const UlpOverview *overview, const UlpStats *stats)
+{
+  g_autofree char *a = ulp_side_dup_label (stats->pair->a);
+  g_autofree char *b = ulp_side_dup_label (stats->pair->b);
+  g_autofree char *summary = overview->count > 1 ? ulp_stats_dup_summary (stats)
+                                                 : ulp_overview_dup_headline (overview, stats);
+
+  if (overview->count > 1)
+    ulp_print (_ ("%s against %s:\n"), a, b);
+  ulp_print ("%s\n", summary);
 }
 
 static UlpExit
@@ -80,25 +94,21 @@ run (UlpCall *call, GError **error)
                                                   : measure_widest (call, overview, error);
   if (stats == NULL)
     return ULP_EXIT_ERROR;
+  if (measure == NULL && ulp_overview_is_lone (overview))
+    report.measure = ULP_MEASURE_VALUE_A;
 
   g_autofree char *commands = ulp_report_dup_commands (overview, stats->pair, report.measure);
   report.commands = commands;
   if (!ulp_report_save (&report, format, path, &call->progress, error))
     return ULP_EXIT_ERROR;
 
-  g_autofree char *summary = ulp_stats_dup_summary (stats);
-  g_autofree char *a = ulp_side_dup_label (stats->pair->a);
-  g_autofree char *b = ulp_side_dup_label (stats->pair->b);
   if (call->json != NULL)
     {
       ulp_json_text (call->json, "file", path);
       ulp_json_stats (call->json, stats, 1);
     }
   else
-    {
-      ulp_print (_ ("%s against %s:\n"), a, b);
-      ulp_print ("%s\n", summary);
-    }
+    print_summary (overview, stats);
   return ULP_EXIT_DONE;
 }
 

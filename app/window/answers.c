@@ -45,6 +45,7 @@ static GtkWidget *
 new_flags (const UlpEntry *entry)
 {
   g_autoptr (GString) text = g_string_new (NULL);
+  g_autofree char *name = g_strdup_printf (_ ("Flags of %s"), entry->title);
   GtkWidget *expander = gtk_expander_new (_ ("Flags"));
 
   for (guint i = 0; i < entry->members->len; i++)
@@ -57,6 +58,7 @@ new_flags (const UlpEntry *entry)
   gtk_expander_set_child (GTK_EXPANDER (expander), ulp_label_new (text->str, ""));
   gtk_label_set_selectable (GTK_LABEL (gtk_expander_get_child (GTK_EXPANDER (expander))), TRUE);
   gtk_widget_add_css_class (expander, "caption");
+  ulp_set_accessible_name (expander, name);
   return expander;
 }
 
@@ -69,12 +71,17 @@ add_card (UlpAnswers *self, guint number)
   GtkBox *top = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
   Card card = { GTK_WIDGET (box),
                 { new_side_button (entry, number, 0), new_side_button (entry, number, 1) },
-                GTK_LABEL (ulp_label_new ("", "caption dim-label")),
+                GTK_LABEL (ulp_label_new ("", "caption quiet")),
                 GTK_LABEL (ulp_label_new ("", "caption success")) };
 
   gtk_widget_set_hexpand (GTK_WIDGET (card.praise), TRUE);
+  gtk_label_set_wrap (card.praise, FALSE);
   gtk_box_append (top, g_object_new (GTK_TYPE_LABEL, "label", entry->title, "css-classes",
                                      (const char *[]){ "heading", NULL }, NULL));
+  if (entry->side->caveat != NULL)
+    gtk_box_append (top, g_object_new (GTK_TYPE_LABEL, "label", entry->side->caveat, "valign",
+                                       GTK_ALIGN_CENTER, "css-classes",
+                                       (const char *[]){ "badge", NULL }, NULL));
   gtk_box_append (top, GTK_WIDGET (card.praise));
   gtk_box_append (top, card.buttons[0]);
   gtk_box_append (top, card.buttons[1]);
@@ -91,10 +98,18 @@ add_card (UlpAnswers *self, guint number)
 static void
 show_log_cb (GtkButton *button, const UlpResult *result)
 {
-  g_autofree char *text = g_strdup_printf ("%s\n%s\n\n%s\n\n%s", result->compiler, result->flags,
-                                           result->message, result->log);
+  g_autofree char *text = ulp_result_dup_log (result);
 
   ulp_show_log (button, result->name, text);
+}
+
+static GtkWidget *
+new_note (const char *text)
+{
+  GtkWidget *label = ulp_label_new (text, "caption quiet note");
+
+  gtk_label_set_selectable (GTK_LABEL (label), TRUE);
+  return label;
 }
 
 static void
@@ -103,7 +118,7 @@ add_notes (UlpAnswers *self, const UlpStudy *study)
   g_auto (GStrv) notes = ulp_study_dup_notes (study);
 
   for (GStrv note = notes; *note != NULL; note++)
-    gtk_box_append (self->list, ulp_label_new (*note, "caption dim-label"));
+    gtk_box_append (self->list, new_note (*note));
   for (guint i = 0; i < study->results->len; i++)
     {
       UlpResult *result = ulp_study_get_result (study, i);
@@ -117,6 +132,7 @@ add_notes (UlpAnswers *self, const UlpStudy *study)
           GTK_BUTTON (button),
           ulp_label_new (name, result->status == ULP_STATUS_FAILED ? "error" : ""));
       ulp_set_accessible_name (button, name);
+      gtk_widget_add_css_class (button, "log");
       g_signal_connect (button, "clicked", G_CALLBACK (show_log_cb), result);
       gtk_box_append (self->list, button);
     }

@@ -24,11 +24,11 @@ add_row (GtkListBox *list, const char *name, const char *about, GtkWidget *contr
   AdwActionRow *row = ADW_ACTION_ROW (ulp_row_new (name, about));
 
   gtk_widget_set_valign (control, GTK_ALIGN_CENTER);
-  ulp_set_accessible_name (control, name);
   if (extra != NULL)
     adw_action_row_add_suffix (row, extra);
   adw_action_row_add_suffix (row, control);
   adw_action_row_set_activatable_widget (row, control);
+  ulp_set_accessible_name (control, name);
   gtk_list_box_append (list, GTK_WIDGET (row));
 }
 
@@ -115,7 +115,8 @@ ulp_case_form_set_case (UlpCaseForm *self, UlpCase *spec)
 {
   g_autofree char *title
       = g_markup_escape_text (*spec->title != '\0' ? spec->title : spec->name, -1);
-  g_autofree char *story = g_markup_escape_text (spec->story, -1);
+  g_autofree char *story = g_markup_escape_text (
+      *spec->story != '\0' ? spec->story : _ ("Choose what to run it with."), -1);
 
   if (self->spec != NULL && self->spec->path == NULL && spec->path == NULL
       && g_str_equal (self->spec->name, spec->name))
@@ -270,6 +271,7 @@ ulp_case_form_init (UlpCaseForm *self)
 
   self->editors = g_ptr_array_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
+  ulp_set_accessible_name (self->exact, _ ("Exact Values"));
   for (UlpProfile profile = 0; profile < ULP_N_PROFILES; profile++)
     add_row (self->profiles, ulp_profile_names[profile], about[profile], new_switch (TRUE), NULL);
 }

@@ -57,6 +57,7 @@ describe (UlpChartsView *self)
                               ulp_text_count (stats->histogram[bin]).text);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   text->str, -1);
+  gtk_widget_set_visible (GTK_WIDGET (self), stats == NULL || stats->differing > 0);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 

@@ -120,23 +120,13 @@ take_stats (UlpComparison *self)
     }
 }
 
-static gboolean
-find_unmeasured (const UlpOverview *overview, guint *a, guint *b)
-{
-  for (*a = 0; *a < overview->count; ++*a)
-    for (*b = *a + 1; *b < overview->count; ++*b)
-      if (ulp_overview_peek (overview, *a, *b) == NULL)
-        return TRUE;
-  return FALSE;
-}
-
 static void
 follow_widest_pair (UlpComparison *self)
 {
   guint a, b;
 
   if (self->pair_is_chosen || self->element_is_chosen
-      || find_unmeasured (self->state.overview, &a, &b))
+      || ulp_overview_find_unmeasured (self->state.overview, &a, &b))
     return;
   ulp_overview_get_widest_pair (self->state.overview, &a, &b);
   if (a != self->state.a || b != self->state.b)
@@ -184,11 +174,12 @@ choose_step (const UlpComparisonState *state, guint *a, guint *b)
     return STEP_NONE;
   if (state->scale == NULL)
     return STEP_SCALE;
-  if (state->stats == NULL)
-    return STEP_STATS;
+  /* The volume is quicker than the statistics, and with it every pane can be explored meanwhile. */
   if (state->volume == NULL && volume <= LARGEST_VOLUME && volume > whole.length[ULP_X])
     return STEP_VOLUME;
-  return find_unmeasured (state->overview, a, b) ? STEP_MATRIX : STEP_NONE;
+  if (state->stats == NULL)
+    return STEP_STATS;
+  return ulp_overview_find_unmeasured (state->overview, a, b) ? STEP_MATRIX : STEP_NONE;
 }
 
 static void
@@ -239,11 +230,10 @@ void
 ulp_comparison_set_overview (UlpComparison *self, UlpOverview *overview)
 {
   g_autoptr (UlpOverview) old = self->state.overview;
-  gboolean is_lone_array = overview->study == NULL && overview->count == 1;
   guint a, b;
 
   self->state.overview = ulp_overview_ref (overview);
-  self->state.measure = is_lone_array ? ULP_MEASURE_VALUE_A : ULP_MEASURE_ULP;
+  self->state.measure = ulp_overview_is_lone (overview) ? ULP_MEASURE_VALUE_A : ULP_MEASURE_ULP;
   self->pair_is_chosen = self->element_is_chosen = FALSE;
   ulp_view_init (&self->state.view, overview->count > 0 ? &overview->entries[0].side->values->shape
                                                         : &(UlpShape){ .rank = 1 });

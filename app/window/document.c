@@ -15,6 +15,7 @@ ulp_document_request_free (gpointer data)
   UlpDocumentRequest *self = data;
 
   g_strfreev (self->paths);
+  ulp_side_unref (self->lone_array);
   ulp_case_unref (self->spec);
   ulp_run_options_clear (&self->options);
   ulp_study_unref (self->study);
@@ -23,10 +24,12 @@ ulp_document_request_free (gpointer data)
 }
 
 static UlpOverview *
-open_paths (GStrv paths, GError **error)
+open_paths (GStrv paths, UlpSide *lone_array, GError **error)
 {
   g_autoptr (GPtrArray) sides = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_side_unref);
 
+  if (lone_array != NULL && g_strv_length (paths) == 1)
+    g_ptr_array_add (sides, ulp_side_ref (lone_array));
   for (GStrv path = paths; *path != NULL; path++)
     {
       g_autoptr (UlpLocation) location = ulp_location_open (*path, error);
@@ -73,8 +76,9 @@ ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **err
       return self->spec != NULL;
     }
 
-  UlpOverview *overview = self->overview
-      = self->paths != NULL ? open_paths (self->paths, error) : run (self, progress, error);
+  UlpOverview *overview = self->overview = self->paths != NULL
+                                               ? open_paths (self->paths, self->lone_array, error)
+                                               : run (self, progress, error);
   if (overview == NULL)
     return FALSE;
   if (overview->count == 0 || ulp_array_count (overview->entries[0].side->values) > QUICK_ELEMENTS)

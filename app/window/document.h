@@ -8,6 +8,7 @@
 typedef struct
 {
   GStrv paths;
+  UlpSide *lone_array; /* that is open, if any; a second array joins it */
   UlpCase *spec;
   UlpRunOptions options;
   UlpStudy *study;

@@ -60,6 +60,28 @@ free_probe (gpointer data)
   g_free (data);
 }
 
+static double
+get_badness (const UlpMap *map, uint64_t cell, UlpMeasure measure)
+{
+  double number = ulp_map_get_number (map, cell, measure);
+
+  return ulp_measure_is_value (measure) ? number : fabs (number);
+}
+
+/* In a row of cells along @axis. If they are all alike, the middle one. */
+static uint64_t
+find_worst_cell (const UlpMap *map, int axis, UlpMeasure measure)
+{
+  uint64_t worst = map->cells[axis] / 2;
+
+  for (uint64_t i = 0; i < map->cells[axis]; i++)
+    if (map->levels[i] != map->levels[worst]
+            ? map->levels[i] > map->levels[worst]
+            : get_badness (map, i, measure) > get_badness (map, worst, measure))
+      worst = i;
+  return worst;
+}
+
 /* Where one dot stands for many elements, the point means the worst of them. That one is found by
  * narrowing the region to its worst part, axis by axis, until one element is left. */
 static gboolean
@@ -82,12 +104,7 @@ read_probe (gpointer data, const UlpProgress *progress, GError **error)
           if (map == NULL)
             return FALSE;
 
-          uint64_t worst = map->cells[axis] / 2;
-          for (uint64_t i = 0; i < map->cells[axis]; i++)
-            if (map->levels[i] > map->levels[worst]
-                || (map->levels[i] == map->levels[worst]
-                    && fabs (map->numbers[i]) > fabs (map->numbers[worst])))
-              worst = i;
+          uint64_t worst = find_worst_cell (map, axis, probe->scale.measure);
           region->start[axis] += worst * region->step[axis];
           region->length[axis]
               = MIN (region->step[axis], region->length[axis] - worst * region->step[axis]);
@@ -112,7 +129,7 @@ show_probe (gpointer owner, gpointer data, const GError *error)
       return;
     }
 
-  g_autofree char *position = ulp_shape_describe_position (&pair->shape, probe->element.position);
+  g_autofree char *position = ulp_position_describe (&pair->shape, probe->element.position);
   g_autofree char *text = g_strdup_printf (
       "%s:   A = %s   B = %s   %s", position,
       ulp_dtype_format (pair->a->values->dtype, probe->element.a).text,

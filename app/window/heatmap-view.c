@@ -4,24 +4,34 @@
 #include "app/window/job.h"
 #include "app/window/widgets.h"
 
+/* Each map has a job of its own, so that a pane which is slow to read holds up no other. */
+typedef struct
+{
+  UlpJob job;
+  UlpRegion region; /* that was asked for last; all zeros if none was */
+} Loader;
+
 struct _UlpHeatmapView
 {
   GtkDrawingArea parent_instance;
   UlpComparison *comparison;
   UlpHeatmap heatmap;
-  UlpJob cell_job, number_job;
-  gboolean is_loading; /* what it loads was asked for since the last reset */
+  Loader loaders[3][ULP_N_LAYERS];
+  gboolean has_scale, has_volume;
 };
 
 G_DEFINE_FINAL_TYPE (UlpHeatmapView, ulp_heatmap_view, GTK_TYPE_DRAWING_AREA)
 
 typedef struct
 {
-  UlpHeatmap heatmap;
-  UlpPair *pair;
-  UlpMap *volume;
+  int pane;
+  UlpLayer layer;
+  UlpRegion region;
   UlpView view;
-  UlpLayout layout;
+  UlpScale scale;
+  UlpPair *pair;
+  UlpMap *volume; /* if there is one, it spares reading the pair */
+  UlpMap *map;
 } Request;
 
 static void
@@ -29,104 +39,108 @@ free_request (gpointer data)
 {
   Request *request = data;
 
-  ulp_heatmap_clear (&request->heatmap);
   ulp_pair_unref (request->pair);
   ulp_map_unref (request->volume);
+  ulp_map_unref (request->map);
   g_free (request);
 }
 
-static Request *
-new_request (UlpHeatmapView *self)
-{
-  const UlpComparisonState *state = ulp_comparison_get_state (self->comparison);
-  Request *request = g_new0 (Request, 1);
-
-  ulp_heatmap_assign (&request->heatmap, &self->heatmap);
-  request->pair = ulp_pair_ref (state->pair);
-  request->volume = state->volume != NULL ? ulp_map_ref (state->volume) : NULL;
-  request->view = state->view;
-  request->layout = ulp_heatmap_view_get_layout (self);
-  return request;
-}
-
 static gboolean
-load_cells (gpointer data, const UlpProgress *progress, GError **error)
+make_map (gpointer data, const UlpProgress *progress, GError **error)
 {
   Request *request = data;
 
-  return ulp_heatmap_load_cells (&request->heatmap, request->pair, request->volume, &request->view,
-                                 &request->layout, progress, error);
-}
-
-static gboolean
-load_numbers (gpointer data, const UlpProgress *progress, GError **error)
-{
-  Request *request = data;
-
-  return ulp_heatmap_load_numbers (&request->heatmap, request->pair, &request->view,
-                                   &request->layout, progress, error);
+  if (request->volume != NULL && request->layer == ULP_LAYER_CELLS)
+    request->map = ulp_map_reduce (request->volume, &request->region);
+  else
+    request->map
+        = ulp_map_scan (request->pair, &request->scale, request->view.index, &request->region,
+                        request->layer == ULP_LAYER_NUMBERS, progress, error);
+  return request->map != NULL;
 }
 
 static void
-take_maps (UlpHeatmapView *self, UlpMap **ours, UlpMap **loaded, const GError *error)
+take_map (gpointer owner, gpointer data, const GError *error)
 {
+  UlpHeatmapView *self = owner;
+  Request *request = data;
+  UlpMap **slot = &self->heatmap.maps[request->pane][request->layer];
+
+  ulp_map_unref (*slot);
+  *slot = g_steal_pointer (&request->map);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
   if (error != NULL)
     ulp_comparison_fail (self->comparison, error);
-  for (int axis = 0; axis < 3; axis++)
+}
+
+static void
+stop_loader (Loader *loader)
+{
+  ulp_job_cancel (&loader->job);
+  loader->region = (UlpRegion){ 0 };
+}
+
+static void
+load_map (UlpHeatmapView *self, const UlpLayout *layout, int pane, UlpLayer layer)
+{
+  static const UlpJobKind kind = { make_map, take_map, NULL, free_request };
+  const UlpComparisonState *state = ulp_comparison_get_state (self->comparison);
+  Loader *loader = &self->loaders[pane][layer];
+  UlpRegion region;
+
+  if (!ulp_layout_find_region (layout, pane, layer, &state->view, &region))
     {
-      ulp_map_unref (ours[axis]);
-      ours[axis] = g_steal_pointer (&loaded[axis]);
+      stop_loader (loader);
+      g_clear_pointer (&self->heatmap.maps[pane][layer], ulp_map_unref);
     }
-  gtk_widget_queue_draw (GTK_WIDGET (self));
-}
+  else if (memcmp (&region, &loader->region, sizeof region) != 0)
+    {
+      Request request = { pane,
+                          layer,
+                          region,
+                          state->view,
+                          *state->scale,
+                          ulp_pair_ref (state->pair),
+                          state->volume != NULL ? ulp_map_ref (state->volume) : NULL };
 
-static void
-take_cells (gpointer owner, gpointer data, const GError *error)
-{
-  take_maps (owner, ULP_HEATMAP_VIEW (owner)->heatmap.cells, ((Request *) data)->heatmap.cells,
-             error);
-}
-
-static void
-take_numbers (gpointer owner, gpointer data, const GError *error)
-{
-  take_maps (owner, ULP_HEATMAP_VIEW (owner)->heatmap.numbers, ((Request *) data)->heatmap.numbers,
-             error);
+      loader->region = region;
+      ulp_job_queue (&loader->job, &kind, self, g_memdup2 (&request, sizeof request));
+    }
 }
 
 static void
 load (UlpHeatmapView *self)
 {
-  static const UlpJobKind cells = { load_cells, take_cells, NULL, free_request };
-  static const UlpJobKind numbers = { load_numbers, take_numbers, NULL, free_request };
   const UlpComparisonState *state = ulp_comparison_get_state (self->comparison);
 
   gtk_widget_queue_draw (GTK_WIDGET (self));
   if (state->scale == NULL || gtk_widget_get_width (GTK_WIDGET (self)) == 0)
     return;
-  self->heatmap.scale = *state->scale;
-  self->is_loading = TRUE;
-  ulp_job_queue (&self->cell_job, &cells, self, new_request (self));
-  ulp_job_queue (&self->number_job, &numbers, self, new_request (self));
+  if (!self->has_scale)
+    ulp_heatmap_init (&self->heatmap, state->scale);
+  self->has_scale = TRUE;
+
+  /* Once there is a volume, a map that is being read from the arrays is quicker made again. */
+  for (int pane = 0; pane < 3 && state->volume != NULL && !self->has_volume; pane++)
+    if (ulp_job_is_running (&self->loaders[pane][ULP_LAYER_CELLS].job))
+      stop_loader (&self->loaders[pane][ULP_LAYER_CELLS]);
+  self->has_volume = state->volume != NULL;
+
+  UlpLayout layout = ulp_heatmap_view_get_layout (self);
+  for (int pane = 0; pane < 3; pane++)
+    for (UlpLayer layer = 0; layer < ULP_N_LAYERS; layer++)
+      load_map (self, &layout, pane, layer);
 }
 
 static void
 reset (UlpHeatmapView *self)
 {
-  ulp_job_cancel (&self->cell_job);
-  ulp_job_cancel (&self->number_job);
+  for (int pane = 0; pane < 3; pane++)
+    for (UlpLayer layer = 0; layer < ULP_N_LAYERS; layer++)
+      stop_loader (&self->loaders[pane][layer]);
   ulp_heatmap_clear (&self->heatmap);
-  self->is_loading = FALSE;
+  self->has_scale = self->has_volume = FALSE;
   gtk_widget_queue_draw (GTK_WIDGET (self));
-}
-
-/* Once there is a volume, a map that is being read from the arrays is quicker made again. */
-static void
-advanced_cb (UlpHeatmapView *self)
-{
-  if (ulp_comparison_get_state (self->comparison)->volume != NULL)
-    ulp_job_cancel (&self->cell_job);
-  load (self);
 }
 
 static void
@@ -136,7 +150,7 @@ draw (GtkDrawingArea *area, cairo_t *cr, int width, int height, gpointer unused)
   UlpLayout layout = ulp_heatmap_view_get_layout (self);
   g_auto (UlpCanvas) canvas = { 0 };
 
-  if (!self->is_loading)
+  if (!self->has_scale)
     return;
   ulp_canvas_init (&canvas, cr, ulp_get_theme ());
   ulp_heatmap_draw (&self->heatmap, &canvas, &ulp_comparison_get_state (self->comparison)->view,
@@ -150,14 +164,15 @@ ulp_heatmap_view_get_layout (UlpHeatmapView *self)
   UlpRect area = { 0, 0, gtk_widget_get_width (GTK_WIDGET (self)),
                    gtk_widget_get_height (GTK_WIDGET (self)) };
 
-  return state->scale != NULL ? ulp_layout_new (&state->view, state->scale, area)
-                              : (UlpLayout){ 0 };
+  return self->has_scale ? ulp_heatmap_lay_out (&self->heatmap, &state->view, area)
+                         : (UlpLayout){ 0 };
 }
 
 gboolean
-ulp_heatmap_view_is_current (UlpHeatmapView *self)
+ulp_heatmap_view_is_current (UlpHeatmapView *self, int pane)
 {
-  return self->is_loading && !ulp_job_is_running (&self->cell_job);
+  return self->has_scale && !ulp_job_is_running (&self->loaders[pane][ULP_LAYER_CELLS].job)
+         && !ulp_job_is_running (&self->loaders[pane][ULP_LAYER_NUMBERS].job);
 }
 
 void
@@ -165,7 +180,7 @@ ulp_heatmap_view_bind (UlpHeatmapView *self, UlpComparison *comparison, GtkLabel
 {
   self->comparison = g_object_ref (comparison);
   ulp_comparison_watch (comparison, "reset", reset, self);
-  ulp_comparison_watch (comparison, "advanced", advanced_cb, self);
+  ulp_comparison_watch (comparison, "advanced", load, self);
   ulp_comparison_watch (comparison, "moved", load, self);
   g_signal_connect (self, "resize", G_CALLBACK (load), NULL);
   gtk_drawing_area_set_draw_func (GTK_DRAWING_AREA (self), draw, NULL, NULL);

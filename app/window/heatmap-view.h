@@ -15,5 +15,5 @@ void ulp_heatmap_view_bind (UlpHeatmapView *self, UlpComparison *comparison, Gtk
 /* Where the panes are. With nothing to show there are none. */
 UlpLayout ulp_heatmap_view_get_layout (UlpHeatmapView *self);
 
-/* Whether it has the cells for the view as it is now. */
-gboolean ulp_heatmap_view_is_current (UlpHeatmapView *self);
+/* Whether one of the three panes has its maps for the view as it is now. */
+gboolean ulp_heatmap_view_is_current (UlpHeatmapView *self, int pane);

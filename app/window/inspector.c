@@ -48,16 +48,17 @@ add_card (UlpInspector *self, const UlpComparisonState *state, guint entry)
 {
   const UlpEntry *about = &state->overview->entries[entry];
   gboolean is_paired = entry == state->a || entry == state->b;
-  g_autofree char *title = g_strdup_printf (about->side->caveat != NULL ? "%s%s (%s)" : "%s%s",
-                                            entry == state->a   ? "A · "
-                                            : entry == state->b ? "B · "
-                                                                : "",
-                                            about->title, about->side->caveat);
+  g_autofree char *label = entry < state->overview->answers ? ulp_entry_dup_label (about)
+                                                            : g_strdup (_ ("Exact, rounded"));
+  g_autofree char *title = g_strconcat (entry == state->a   ? "A · "
+                                        : entry == state->b ? "B · "
+                                                            : "",
+                                        label, NULL);
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 1));
   GtkBox *top = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
   Card card
       = { entry, g_object_new (GTK_TYPE_LABEL, "css-classes",
-                               (const char *[]){ "caption", "dim-label", "numeric", NULL }, NULL) };
+                               (const char *[]){ "caption", "quiet", "numeric", NULL }, NULL) };
 
   gtk_widget_set_css_classes (
       GTK_WIDGET (box), (const char *[]){ "card", "entry", is_paired ? "chosen" : NULL, NULL });
@@ -96,17 +97,33 @@ mark_differing_bits (GtkLabel *label, const char *ours, const char *theirs)
   gtk_label_set_attributes (label, marks);
 }
 
+/* 64 bits take two rows, a word in each. */
+static char *
+dup_bit_rows (const UlpReading *reading, guint entry)
+{
+  enum
+  {
+    WORD = 32
+  };
+  g_autofree char *bits = ulp_reading_dup_bits (reading, entry);
+  GString *rows = g_string_new (bits);
+
+  if (rows->len >= 2 * WORD)
+    g_string_insert_c (rows, (gssize) rows->len - WORD, '\n');
+  return g_string_free (rows, FALSE);
+}
+
 /* A's bits are marked against B's, and all others against A's. */
 static void
 update_card (const Card *card, const UlpReading *reading, const UlpComparisonState *state)
 {
   UlpDtype dtype = ulp_reading_get_dtype (reading, card->entry);
   uint64_t value = reading->bits[card->entry];
-  g_autofree char *bits = ulp_reading_dup_bits (reading, card->entry);
-  g_autofree char *other
-      = ulp_reading_dup_bits (reading, card->entry == state->a ? state->b : state->a);
-  g_autofree char *text = g_strjoin ("  ", ulp_dtype_format (dtype, value).text,
-                                     ulp_dtype_format_hex (dtype, value).text, NULL);
+  g_autofree char *bits = dup_bit_rows (reading, card->entry);
+  g_autofree char *other = dup_bit_rows (reading, card->entry == state->a ? state->b : state->a);
+  g_autofree char *text
+      = g_strjoin (ulp_dtypes[dtype].size > 4 ? "\n" : "  ", ulp_dtype_format (dtype, value).text,
+                   ulp_dtype_format_hex (dtype, value).text, NULL);
 
   gtk_label_set_text (card->error, ulp_reading_describe_error (reading, card->entry).text);
   gtk_label_set_text (card->value, text);
@@ -140,6 +157,25 @@ read_element (gpointer data, const UlpProgress *progress, GError **error)
                                    error);
 }
 
+/* It may wrap after a comma, but not between an axis and its index. */
+static void
+show_position (GtkLabel *label, const char *position)
+{
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+  for (guint start = 0; start < strlen (position);)
+    {
+      PangoAttribute *unbroken = pango_attr_allow_breaks_new (FALSE);
+
+      unbroken->start_index = start;
+      unbroken->end_index = start + (guint) strcspn (position + start, ",");
+      start = unbroken->end_index + strlen (", ");
+      pango_attr_list_insert (attributes, unbroken);
+    }
+  gtk_label_set_text (label, position);
+  gtk_label_set_attributes (label, attributes);
+}
+
 static void
 show_element (gpointer owner, gpointer data, const GError *error)
 {
@@ -155,11 +191,11 @@ show_element (gpointer owner, gpointer data, const GError *error)
   self->reading = g_steal_pointer (&request->reading);
 
   g_autofree char *position
-      = ulp_shape_describe_position (&request->pair->shape, self->reading->position);
-  gtk_label_set_text (self->position, position);
+      = ulp_position_describe (&request->pair->shape, self->reading->position);
+  show_position (self->position, position);
   gtk_label_set_text (
       self->distance,
-      ulp_distance_describe (&request->element.distance, request->pair->truth != NULL).text);
+      ulp_distance_abbreviate (&request->element.distance, request->pair->truth != NULL).text);
   for (guint i = 0; i < self->cards->len; i++)
     update_card (&g_array_index (self->cards, Card, i), self->reading,
                  ulp_comparison_get_state (self->comparison));
@@ -192,6 +228,9 @@ reset (UlpInspector *self)
 
   ulp_job_cancel (&self->job);
   g_clear_pointer (&self->reading, ulp_reading_free);
+  gtk_label_set_text (self->position, "");
+  gtk_label_set_text (self->distance, "");
+  gtk_widget_queue_draw (GTK_WIDGET (self->number_line));
   ulp_remove_children (self->list);
   g_array_set_size (self->cards, 0);
   gtk_widget_set_visible (GTK_WIDGET (self), has_elements);

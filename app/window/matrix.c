@@ -8,13 +8,14 @@
 
 struct _UlpMatrix
 {
-  GtkWidget parent_instance;
+  GtkBox parent_instance;
   UlpComparison *comparison;
   GtkGrid *grid;
+  GtkLabel *footnote;
   guint count; /* of the rows that it has */
 };
 
-G_DEFINE_FINAL_TYPE (UlpMatrix, ulp_matrix, GTK_TYPE_WIDGET)
+G_DEFINE_FINAL_TYPE (UlpMatrix, ulp_matrix, GTK_TYPE_BOX)
 
 UlpText
 ulp_entry_get_short_name (const UlpOverview *overview, guint entry)
@@ -66,8 +67,9 @@ update_cell (UlpMatrix *self, const UlpComparisonState *state, guint a, guint b)
   const UlpElement *worst = stats != NULL ? ulp_stats_get_worst (stats) : NULL;
   UlpText bin
       = ulp_text_printf ("bin-%d", worst != NULL ? ulp_bin_of (&worst->distance) : ULP_BIN_SAME);
-  g_autofree char *name = g_strdup_printf (_ ("%s against %s"), overview->entries[a].title,
-                                           overview->entries[b].title);
+  g_autofree char *label_a = ulp_entry_dup_label (&overview->entries[a]);
+  g_autofree char *label_b = ulp_entry_dup_label (&overview->entries[b]);
+  g_autofree char *name = g_strdup_printf (_ ("%s against %s"), label_a, label_b);
   g_autofree char *headline = stats != NULL ? ulp_stats_dup_headline (stats) : NULL;
   g_autofree char *tooltip = g_strjoin ("\n", name, headline, NULL);
 
@@ -77,9 +79,32 @@ update_cell (UlpMatrix *self, const UlpComparisonState *state, guint a, guint b)
   gtk_widget_set_css_classes (
       cell, (const char *[]){ bin.text, a == state->a && b == state->b ? "chosen" : NULL, NULL });
   gtk_widget_set_tooltip_text (cell, tooltip);
-  gtk_accessible_reset_relation (GTK_ACCESSIBLE (cell), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
-  gtk_accessible_update_property (GTK_ACCESSIBLE (cell), GTK_ACCESSIBLE_PROPERTY_LABEL, name,
-                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, tooltip, -1);
+  ulp_set_accessible_name (cell, name);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (cell), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  tooltip, -1);
+}
+
+/* "4, 5: emulated" for each caveat that there is. */
+static void
+update_footnote (UlpMatrix *self, const UlpOverview *overview)
+{
+  g_autoptr (GHashTable) told = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (guint first = 0; first < overview->count; first++)
+    {
+      char *caveat = overview->entries[first].side->caveat;
+      g_autoptr (GString) names = g_string_new (NULL);
+
+      if (caveat == NULL || !g_hash_table_add (told, caveat))
+        continue;
+      for (guint i = first; i < overview->count; i++)
+        if (g_strcmp0 (overview->entries[i].side->caveat, caveat) == 0)
+          ulp_list_append (names, ulp_entry_get_short_name (overview, i).text);
+      g_string_append_printf (text, "%s%s: %s", text->len > 0 ? "; " : "", names->str, caveat);
+    }
+  gtk_label_set_text (self->footnote, text->str);
+  gtk_widget_set_visible (GTK_WIDGET (self->footnote), text->len > 0);
 }
 
 static void
@@ -89,6 +114,7 @@ update (UlpMatrix *self)
 
   if (self->count != state->overview->count)
     build (self, state->overview->count);
+  update_footnote (self, state->overview);
   for (guint a = 0; a < self->count; a++)
     {
       UlpText name = ulp_entry_get_short_name (state->overview, a);
@@ -113,11 +139,7 @@ ulp_matrix_bind (UlpMatrix *self, UlpComparison *comparison)
 static void
 ulp_matrix_dispose (GObject *object)
 {
-  UlpMatrix *self = ULP_MATRIX (object);
-
-  g_clear_object (&self->comparison);
-  if (self->grid != NULL)
-    gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->grid)));
+  g_clear_object (&ULP_MATRIX (object)->comparison);
   G_OBJECT_CLASS (ulp_matrix_parent_class)->dispose (object);
 }
 
@@ -125,7 +147,6 @@ static void
 ulp_matrix_class_init (UlpMatrixClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = ulp_matrix_dispose;
-  gtk_widget_class_set_layout_manager_type (GTK_WIDGET_CLASS (klass), GTK_TYPE_BIN_LAYOUT);
   gtk_widget_class_set_css_name (GTK_WIDGET_CLASS (klass), "matrix");
 }
 
@@ -134,5 +155,8 @@ ulp_matrix_init (UlpMatrix *self)
 {
   self->grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 2, "column-spacing", 2,
                              "column-homogeneous", TRUE, NULL);
-  gtk_widget_set_parent (GTK_WIDGET (self->grid), GTK_WIDGET (self));
+  self->footnote = GTK_LABEL (ulp_label_new ("", "quiet footnote"));
+  gtk_orientable_set_orientation (GTK_ORIENTABLE (self), GTK_ORIENTATION_VERTICAL);
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->grid));
+  gtk_box_append (GTK_BOX (self), GTK_WIDGET (self->footnote));
 }

@@ -6,7 +6,7 @@
 #include <gtk/gtk.h>
 
 #define ULP_TYPE_MATRIX (ulp_matrix_get_type ())
-G_DECLARE_FINAL_TYPE (UlpMatrix, ulp_matrix, ULP, MATRIX, GtkWidget)
+G_DECLARE_FINAL_TYPE (UlpMatrix, ulp_matrix, ULP, MATRIX, GtkBox)
 
 void ulp_matrix_bind (UlpMatrix *self, UlpComparison *comparison);
 

@@ -76,6 +76,7 @@ ulp_start_page_set_devices (UlpStartPage *self, GPtrArray *devices)
           = gtk_label_new (device->reason != NULL ? _ ("not available") : _ ("ready"));
 
       gtk_widget_add_css_class (status, device->reason != NULL ? "dim-label" : "success");
+      gtk_widget_set_margin_start (status, 18);
       adw_action_row_add_suffix (ADW_ACTION_ROW (row), status);
       gtk_list_box_append (self->devices, row);
     }

@@ -5,13 +5,14 @@
 #include "app/window/inspector.h"
 #include "app/window/view-bar.h"
 #include "app/window/widgets.h"
+#include "run/tables.h"
 #include "ulp/sentence.h"
 
 struct _UlpStudyPage
 {
   AdwBin parent_instance;
   UlpAnswers *answers;
-  GtkLabel *headline, *pair, *remarks, *readout;
+  GtkLabel *headline, *pair, *remarks, *readout, *log;
   GtkSpinner *spinner;
   GtkWidget *instrument;
   UlpViewBar *bar;
@@ -31,34 +32,56 @@ get_state (gpointer self)
   return ulp_comparison_get_state (ULP_STUDY_PAGE (self)->comparison);
 }
 
-static char *
-dup_headline (const UlpComparisonState *state)
+static gboolean
+has_failed (const UlpResult *result)
 {
-  const UlpOverview *overview = state->overview;
+  return result->status == ULP_STATUS_FAILED;
+}
 
-  if (overview->count == 0)
-    return g_strdup (_ ("No result was made. The logs say why."));
-  if (overview->count == 1 && overview->entries[0].members->len <= 1)
-    return g_strdup (overview->study != NULL
-                         ? _ ("There is one result, and nothing to compare it with.")
-                         : _ ("This is one array. Open a second to compare them."));
-  return state->stats != NULL ? ulp_stats_dup_headline (state->stats) : g_strdup (_ ("Comparing…"));
+/* The sidebar has the reasons, but they may be out of sight. */
+static void
+say_what_failed (GString *text, const UlpStudy *study)
+{
+  guint failures = 0;
+
+  for (guint i = 0; i < study->results->len; i++)
+    failures += has_failed (ulp_study_get_result (study, i));
+  if (failures > 0)
+    ulp_say (text,
+             ngettext ("%u result failed; its log is in the sidebar.",
+                       "%u results failed; their logs are in the sidebar.", failures),
+             failures);
+  if (study->exact != NULL && !ulp_study_has_exact (study))
+    ulp_say (text, "%s", _ ("There are no exact values; the sidebar says why."));
 }
 
 static char *
 dup_remarks (const UlpComparisonState *state)
 {
-  g_autofree char *remarks
-      = state->stats != NULL ? ulp_stats_dup_remarks (state->stats) : g_strdup ("");
-  g_autofree char *verdict = ulp_overview_dup_verdict (state->overview);
+  g_autofree char *remarks = ulp_overview_dup_remarks (state->overview, state->stats, state->scale);
+  GString *text = g_string_new (remarks);
 
-  return g_strstrip (g_strjoin (" ", remarks, verdict, NULL));
+  if (state->overview->study != NULL)
+    say_what_failed (text, state->overview->study);
+  return g_string_free (text, FALSE);
+}
+
+/* Where no result was made, the first log takes the heatmap's place. */
+static char *
+dup_first_log (const UlpOverview *overview)
+{
+  const UlpStudy *study = overview->count == 0 ? overview->study : NULL;
+
+  for (guint i = 0; study != NULL && i < study->results->len; i++)
+    if (has_failed (ulp_study_get_result (study, i)))
+      return ulp_result_dup_log (ulp_study_get_result (study, i));
+  return g_strdup ("");
 }
 
 static char *
 dup_pair (const UlpComparisonState *state)
 {
-  if (state->overview->count == 0)
+  if (state->overview->count < 2)
     return g_strdup ("");
 
   g_autofree char *a = ulp_side_dup_label (state->overview->entries[state->a].side);
@@ -79,12 +102,16 @@ update_verdict (UlpStudyPage *self)
 {
   const UlpComparisonState *state = get_state (self);
   gboolean is_busy = state->overview->count > 0 && (state->stats == NULL || state->scale == NULL);
+  gboolean has_elements = ulp_shape_count (&state->view.shape) > 0;
 
-  take_text (self->headline, dup_headline (state));
+  take_text (self->headline, ulp_overview_dup_headline (state->overview, state->stats));
   take_text (self->pair, dup_pair (state));
   take_text (self->remarks, dup_remarks (state));
+  take_text (self->log, dup_first_log (state->overview));
   gtk_spinner_set_spinning (self->spinner, is_busy);
   gtk_widget_set_visible (self->instrument, state->overview->count > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->bar), has_elements);
+  gtk_widget_set_visible (GTK_WIDGET (self->readout), has_elements);
 }
 
 static void
@@ -212,9 +239,10 @@ static void
 copy_summary_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   UlpStudyPage *self = data;
-  g_autofree char *text
-      = g_strjoin (" ", gtk_label_get_text (self->pair), gtk_label_get_text (self->headline),
-                   gtk_label_get_text (self->remarks), NULL);
+  const UlpComparisonState *state = get_state (self);
+  g_autofree char *remarks = ulp_overview_dup_remarks (state->overview, state->stats, state->scale);
+  g_autofree char *text = g_strjoin (" ", gtk_label_get_text (self->pair),
+                                     gtk_label_get_text (self->headline), remarks, NULL);
 
   ulp_copy_text (self, g_strstrip (text));
 }
@@ -254,6 +282,35 @@ ulp_study_page_get_actions (UlpStudyPage *self)
   return G_ACTION_GROUP (self->actions);
 }
 
+/* On a low screen the heatmap needs the room; on a tall one the charts can have more. */
+static void
+adapt_to_height (UlpStudyPage *self)
+{
+  enum
+  {
+    LOW_WINDOW = 700,
+    LOWEST_CHARTS = 88,
+    TALLEST_CHARTS = 170
+  };
+  GtkNative *window = gtk_widget_get_native (GTK_WIDGET (self));
+  int height = gdk_surface_get_height (gtk_native_get_surface (window));
+
+  (height < LOW_WINDOW ? gtk_widget_add_css_class : gtk_widget_remove_css_class) (GTK_WIDGET (self),
+                                                                                  "low");
+  gtk_drawing_area_set_content_height (GTK_DRAWING_AREA (self->charts),
+                                       CLAMP (height / 7, LOWEST_CHARTS, TALLEST_CHARTS));
+}
+
+static void
+ulp_study_page_realize (GtkWidget *widget)
+{
+  GTK_WIDGET_CLASS (ulp_study_page_parent_class)->realize (widget);
+  g_signal_connect_object (gtk_native_get_surface (gtk_widget_get_native (widget)),
+                           "notify::height", G_CALLBACK (adapt_to_height), widget,
+                           G_CONNECT_SWAPPED);
+  adapt_to_height (ULP_STUDY_PAGE (widget));
+}
+
 static void
 ulp_study_page_dispose (GObject *object)
 {
@@ -270,6 +327,7 @@ ulp_study_page_class_init (UlpStudyPageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = ulp_study_page_dispose;
+  widget_class->realize = ulp_study_page_realize;
   g_type_ensure (ULP_TYPE_ANSWERS);
   g_type_ensure (ULP_TYPE_VIEW_BAR);
   g_type_ensure (ULP_TYPE_HEATMAP_VIEW);
@@ -281,6 +339,7 @@ ulp_study_page_class_init (UlpStudyPageClass *klass)
   gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, pair);
   gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, remarks);
   gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, readout);
+  gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, log);
   gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, spinner);
   gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, instrument);
   gtk_widget_class_bind_template_child (widget_class, UlpStudyPage, bar);

@@ -157,4 +157,5 @@ ulp_view_bar_init (UlpViewBar *self)
   for (UlpMeasure measure = 0; measure < ULP_N_MEASURES; measure++)
     gtk_string_list_append (titles, ulp_measure_get_title (measure));
   gtk_drop_down_set_model (self->measure, G_LIST_MODEL (titles));
+  ulp_set_accessible_name (self->measure, _ ("Measure"));
 }

@@ -66,7 +66,12 @@ ulp_row_new (const char *title, const char *subtitle)
 void
 ulp_set_accessible_name (gpointer widget, const char *name)
 {
+  /* A label that GTK has tied to the widget would be read out as well. */
+  gtk_accessible_reset_relation (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
   gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+  /* It is the button inside a drop-down that takes the focus. */
+  if (GTK_IS_DROP_DOWN (widget))
+    ulp_set_accessible_name (gtk_widget_get_first_child (widget), name);
 }
 
 GtkWidget *

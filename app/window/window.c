@@ -26,6 +26,11 @@ struct _UlpWindow
   char *path;             /* of the open study; NULL for arrays and for a run that is not saved */
   UlpStudy *unsaved;      /* the open study, if it would be lost */
 
+  /* A large file is shown before all of it is read. Until then, this is what it replaced. */
+  UlpOverview *former;
+  char *former_path;
+  UlpStudy *former_unsaved;
+
   /* What to do once an unsaved run has been dealt with: get this, or with NULL, close. */
   UlpDocumentRequest *next;
   UlpJob device_job, document_job, save_job;
@@ -52,18 +57,37 @@ enable (UlpWindow *self, const char *name, gboolean enabled)
       G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (self), name)), enabled);
 }
 
+/* "fd.h5 · float32 (50, 50, 100)" */
+static char *
+dup_subtitle (UlpWindow *self, const UlpOverview *overview)
+{
+  g_autofree char *file
+      = self->path != NULL ? g_filename_display_basename (self->path) : g_strdup (_ ("Not saved"));
+  GString *text = g_string_new (overview->study != NULL ? file : "");
+
+  if (overview->count > 0)
+    {
+      const UlpArray *values = overview->entries[get_state (self)->a].side->values;
+      g_autofree char *shape = ulp_shape_to_string (&values->shape);
+
+      g_string_append_printf (text, "%s%s %s", text->len > 0 ? " · " : "",
+                              ulp_dtypes[values->dtype].name, shape);
+    }
+  return g_string_free (text, FALSE);
+}
+
 static void
 update_title (UlpWindow *self)
 {
-  const UlpStudy *study = is_showing (self, self->study) ? get_state (self)->overview->study : NULL;
-  g_autofree char *file
-      = self->path != NULL ? g_filename_display_basename (self->path) : g_strdup (_ ("Not saved"));
+  const UlpOverview *overview = is_showing (self, self->study) ? get_state (self)->overview : NULL;
+  g_autofree char *subtitle = overview != NULL ? dup_subtitle (self, overview) : g_strdup ("");
   const char *title = is_showing (self, self->form) ? ulp_case_form_get_case (self->form)->name
-                      : study != NULL               ? study->launch->case_name
-                                                    : "ulpscope";
+                      : overview != NULL && overview->study != NULL
+                          ? overview->study->launch->case_name
+                          : "ulpscope";
 
   adw_window_title_set_title (self->title, title);
-  adw_window_title_set_subtitle (self->title, study != NULL ? file : "");
+  adw_window_title_set_subtitle (self->title, subtitle);
   gtk_window_set_title (GTK_WINDOW (self), title);
 }
 
@@ -90,7 +114,12 @@ update (UlpWindow *self)
 static void
 show_page (UlpWindow *self, gpointer page)
 {
+  /* GTK 4.8 tells screen readers of every page that is not hidden outright. */
+  gtk_widget_set_visible (page, TRUE);
   gtk_stack_set_visible_child (self->stack, page);
+  for (GtkWidget *other = gtk_widget_get_first_child (GTK_WIDGET (self->stack)); other != NULL;
+       other = gtk_widget_get_next_sibling (other))
+    gtk_widget_set_visible (other, other == page);
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view",
                                   page == self->study ? ulp_study_page_get_actions (self->study)
                                                       : NULL);
@@ -107,6 +136,47 @@ set_path (UlpWindow *self, const char *path)
   ulp_set_string (&self->path, path);
   if (path != NULL)
     ulp_settings_add_recent (path);
+}
+
+static void
+forget_former (UlpWindow *self)
+{
+  g_clear_pointer (&self->former, ulp_overview_unref);
+  g_clear_pointer (&self->former_path, g_free);
+}
+
+static void
+remember_former (UlpWindow *self)
+{
+  UlpOverview *open = get_state (self)->overview;
+
+  forget_former (self);
+  self->former = open->count > 0 ? ulp_overview_ref (open) : NULL;
+  self->former_path = g_strdup (self->path);
+  self->former_unsaved = self->unsaved;
+}
+
+static void
+advanced_cb (UlpWindow *self)
+{
+  guint a, b;
+
+  if (get_state (self)->stats != NULL
+      && !ulp_overview_find_unmeasured (get_state (self)->overview, &a, &b))
+    forget_former (self);
+  update (self);
+}
+
+static void
+failed_cb (UlpWindow *self)
+{
+  g_autoptr (UlpOverview) former = g_steal_pointer (&self->former);
+
+  if (former == NULL)
+    return;
+  ulp_set_string (&self->path, self->former_path);
+  self->unsaved = self->former_unsaved;
+  ulp_comparison_set_overview (ulp_study_page_get_comparison (self->study), former);
 }
 
 static void
@@ -127,6 +197,7 @@ show_document (gpointer owner, gpointer data, const GError *error)
     }
   else
     {
+      remember_former (self);
       set_path (self, request->paths != NULL && request->overview->study != NULL ? request->paths[0]
                                                                                  : NULL);
       self->unsaved = request->paths == NULL && request->overview->count > 0
@@ -141,6 +212,8 @@ static void
 show_progress (gpointer owner, const char *step, double fraction)
 {
   gtk_progress_bar_set_text (ULP_WINDOW (owner)->progress, step);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (ULP_WINDOW (owner)->progress),
+                                  GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, step, -1);
   gtk_progress_bar_set_fraction (ULP_WINDOW (owner)->progress, fraction);
 }
 
@@ -158,7 +231,9 @@ go_on (UlpWindow *self)
   if (!is_showing (self, self->busy))
     self->before_busy = gtk_stack_get_visible_child (self->stack);
   adw_status_page_set_title (ADW_STATUS_PAGE (self->busy),
-                             self->next->paths != NULL ? _ ("Opening") : _ ("Running"));
+                             self->next->spec != NULL    ? self->next->spec->name
+                             : self->next->study != NULL ? self->next->study->launch->case_name
+                                                         : _ ("Opening"));
   show_progress (self, "", 0);
   show_page (self, self->busy);
   ulp_job_start (&self->document_job, &kind, self, g_steal_pointer (&self->next));
@@ -289,14 +364,11 @@ void
 ulp_window_open (UlpWindow *self, const char *const *paths)
 {
   const UlpOverview *open = get_state (self)->overview;
-  g_autoptr (GStrvBuilder) all = g_strv_builder_new ();
+  gboolean is_waiting = open->study == NULL && open->count == 1;
 
-  /* A second array joins a first that was opened alone. */
-  if (open->study == NULL && open->count == 1 && paths[1] == NULL
-      && g_str_has_suffix (paths[0], ".npy"))
-    g_strv_builder_add (all, open->entries[0].side->name);
-  g_strv_builder_addv (all, (const char **) paths);
-  obtain (self, (UlpDocumentRequest){ .paths = g_strv_builder_end (all) });
+  obtain (self, (UlpDocumentRequest){ .paths = g_strdupv ((GStrv) paths),
+                                      .lone_array
+                                      = is_waiting ? ulp_side_ref (open->entries[0].side) : NULL });
 }
 
 /* Actions */
@@ -480,6 +552,7 @@ ulp_window_dispose (GObject *object)
   ulp_job_cancel (&self->save_job);
   g_clear_pointer (&self->next, ulp_document_request_free);
   g_clear_pointer (&self->path, g_free);
+  forget_former (self);
   G_OBJECT_CLASS (ulp_window_parent_class)->dispose (object);
 }
 
@@ -516,7 +589,8 @@ ulp_window_init (UlpWindow *self)
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (drop_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
   ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "reset", update, self);
-  ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "advanced", update, self);
+  ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "advanced", advanced_cb, self);
+  ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "failed", failed_cb, self);
   ulp_settings_bind_window (GTK_WINDOW (self));
   show_page (self, self->start);
   ulp_job_start (&self->device_job, &finding, self,

@@ -18,16 +18,15 @@ G_DEFINE_FINAL_TYPE (UlpWorstList, ulp_worst_list, ADW_TYPE_BIN)
 static void
 add_row (UlpWorstList *self, const UlpElement *element)
 {
-  g_autofree char *position
-      = ulp_shape_describe_position (&self->stats->pair->shape, element->position);
-  UlpText distance = ulp_distance_describe (&element->distance, self->stats->pair->truth != NULL);
+  g_autofree char *position = ulp_position_describe (&self->stats->pair->shape, element->position);
+  UlpText distance = ulp_distance_abbreviate (&element->distance, self->stats->pair->truth != NULL);
   g_autofree char *name = g_strjoin (": ", position, distance.text, NULL);
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6));
 
   gtk_box_append (box, g_object_new (GTK_TYPE_LABEL, "label", position, "xalign", 0.0, "hexpand",
                                      TRUE, "ellipsize", PANGO_ELLIPSIZE_START, NULL));
   gtk_box_append (box, g_object_new (GTK_TYPE_LABEL, "label", distance.text, "css-classes",
-                                     (const char *[]){ "dim-label", NULL }, NULL));
+                                     (const char *[]){ "quiet", NULL }, NULL));
   gtk_list_box_append (self->list, GTK_WIDGET (box));
   ulp_set_accessible_name (gtk_widget_get_parent (GTK_WIDGET (box)), name);
 }

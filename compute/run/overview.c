@@ -18,6 +18,16 @@ allocate (guint answers, guint count)
   return self;
 }
 
+/* An answer that any device really gave needs no caveat, so it goes by that member's name. */
+static const UlpResult *
+choose_namesake (const GPtrArray *members)
+{
+  for (guint i = 0; i < members->len; i++)
+    if (((const UlpResult *) members->pdata[i])->origin == ULP_ORIGIN_RUN)
+      return members->pdata[i];
+  return members->pdata[0];
+}
+
 UlpOverview *
 ulp_overview_new (UlpStudy *study, guint output)
 {
@@ -29,7 +39,7 @@ ulp_overview_new (UlpStudy *study, guint output)
   for (guint i = 0; i < answers->len; i++)
     {
       GPtrArray *members = answers->pdata[i];
-      const UlpResult *first = members->pdata[0];
+      const UlpResult *first = choose_namesake (members);
 
       self->entries[i] = (UlpEntry){ g_strdup_printf (_ ("Answer %u"), i + 1),
                                      ulp_side_new (first->name, ulp_result_get_caveat (first),
@@ -122,16 +132,13 @@ ulp_overview_measure_all (UlpOverview *self, const UlpProgress *progress, GError
 }
 
 gboolean
-ulp_overview_find (const UlpOverview *self, const char *name, guint *entry, GError **error)
+ulp_overview_find_unmeasured (const UlpOverview *self, guint *a, guint *b)
 {
-  g_autoptr (UlpSide) side = ulp_study_dup_side (self->study, name, self->output, error);
-
-  /* What is in no answer is `exact`, the entry after them. */
-  for (*entry = 0; side != NULL && *entry < self->answers; ++*entry)
-    for (guint i = 0; i < self->entries[*entry].members->len; i++)
-      if (g_str_equal (((const UlpResult *) self->entries[*entry].members->pdata[i])->name, name))
+  for (*a = 0; *a < self->count; ++*a)
+    for (*b = *a + 1; *b < self->count; ++*b)
+      if (ulp_overview_peek (self, *a, *b) == NULL)
         return TRUE;
-  return side != NULL;
+  return FALSE;
 }
 
 static gboolean
@@ -257,6 +264,44 @@ ulp_overview_dup_verdict (const UlpOverview *self)
   return g_string_free (text, FALSE);
 }
 
+/* Empty unless several results make the one answer. */
+static const char *
+get_unanimity (const UlpOverview *self)
+{
+  return self->answers == 1 && self->entries[0].members->len > 1
+             ? _ ("All results are identical, bit for bit.")
+             : "";
+}
+
+char *
+ulp_overview_dup_headline (const UlpOverview *self, const UlpStats *stats)
+{
+  if (self->count > 1)
+    return stats != NULL ? ulp_stats_dup_headline (stats) : g_strdup (_ ("Comparing…"));
+  if (self->count == 0)
+    return g_strdup (_ ("No result was made."));
+  if (self->study == NULL)
+    return g_strdup (_ ("This is one array. Open a second to compare them."));
+  return g_strdup (ulp_overview_is_lone (self)
+                       ? _ ("There is one result, and nothing to compare it with.")
+                       : get_unanimity (self));
+}
+
+char *
+ulp_overview_dup_remarks (const UlpOverview *self, const UlpStats *stats, const UlpScale *scale)
+{
+  g_autofree char *about_pair = stats != NULL ? ulp_stats_dup_remarks (stats) : g_strdup ("");
+  g_autofree char *verdict = self != NULL ? ulp_overview_dup_verdict (self) : g_strdup ("");
+  const char *parts[] = { scale != NULL ? ulp_scale_get_remark (scale) : "", about_pair,
+                          self != NULL && self->count > 1 ? get_unanimity (self) : "", verdict };
+  GString *text = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (*parts[i] != '\0')
+      ulp_say (text, "%s", parts[i]);
+  return g_string_free (text, FALSE);
+}
+
 char *
 ulp_overview_dup_heading (const UlpOverview *self)
 {
@@ -266,12 +311,21 @@ ulp_overview_dup_heading (const UlpOverview *self)
     results += self->entries[i].members->len;
   if (self->study == NULL)
     return g_strdup_printf (ngettext ("%u array", "%u arrays", self->count), self->count);
+  if (self->answers == 0)
+    return g_strdup (_ ("No answers"));
 
   g_autofree char *sources
       = g_strdup_printf (ngettext ("%u result", "%u results", results), results);
   /* Translators: %s is a count of results, such as "9 results". */
   return g_strdup_printf (ngettext ("%u answer from %s", "%u answers from %s", self->answers),
                           self->answers, sources);
+}
+
+char *
+ulp_entry_dup_label (const UlpEntry *self)
+{
+  return self->side->caveat != NULL ? g_strdup_printf ("%s (%s)", self->title, self->side->caveat)
+                                    : g_strdup (self->title);
 }
 
 char *

@@ -55,7 +55,7 @@ ulp_reading_describe_error (const UlpReading *self, guint entry)
                               self->bits[self->overview->answers], self->residual);
   if (distance.relation != ULP_SAME && distance.relation != ULP_APART)
     return ulp_distance_describe (&distance, TRUE);
-  return ulp_text_printf ("%s%s ULP",
+  return ulp_text_printf (_ ("%s%s ULP"),
                           distance.ulps > 0   ? "+"
                           : distance.ulps < 0 ? "−"
                                               : "",
@@ -83,7 +83,7 @@ ulp_reading_to_text (const UlpReading *self)
 {
   const UlpOverview *overview = self->overview;
   g_autofree char *position
-      = ulp_shape_describe_position (&overview->entries[0].side->values->shape, self->position);
+      = ulp_position_describe (&overview->entries[0].side->values->shape, self->position);
   g_autoptr (UlpTable) table = ulp_table_new ();
 
   ulp_table_add_column (table, position, 'l');

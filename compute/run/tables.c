@@ -85,6 +85,38 @@ ulp_tabulate_answers (const UlpOverview *overview)
   return table;
 }
 
+static void
+add_value (UlpTable *table, const UlpSide *side, uint64_t bits)
+{
+  g_autofree char *text = g_strjoin ("   ", ulp_dtype_format (side->values->dtype, bits).text,
+                                     ulp_dtype_format_hex (side->values->dtype, bits).text, NULL);
+
+  ulp_table_add (table, text);
+}
+
+UlpTable *
+ulp_tabulate_worst (const UlpStats *stats, guint most)
+{
+  const UlpPair *pair = stats->pair;
+  UlpTable *table = ulp_table_new ();
+
+  ulp_table_add_column (table, _ ("Element"), 'l');
+  ulp_table_add_column (table, "A", 'l');
+  ulp_table_add_column (table, "B", 'l');
+  ulp_table_add_column (table, _ ("Distance"), 'r');
+  for (guint i = 0; i < MIN (stats->worst->len, most); i++)
+    {
+      const UlpElement *element = &g_array_index (stats->worst, UlpElement, i);
+      g_autofree char *position = ulp_position_describe (&pair->shape, element->position);
+
+      ulp_table_add (table, position);
+      add_value (table, pair->a, element->a);
+      add_value (table, pair->b, element->b);
+      ulp_table_add (table, ulp_distance_describe (&element->distance, pair->truth != NULL).text);
+    }
+  return table;
+}
+
 /* Whether an earlier result has the same text at @offset. */
 static gboolean
 is_repeat (const UlpStudy *study, guint number, glong offset)
@@ -168,4 +200,13 @@ ulp_overview_dup_subject (const UlpOverview *overview)
 
   return g_strdup_printf ("%s: %s, %s %s", launch->case_name, output->name,
                           ulp_dtypes[output->value->dtype].name, shape);
+}
+
+char *
+ulp_result_dup_log (const UlpResult *result)
+{
+  const char *flags = *result->flags != '\0' ? result->flags : _ ("no flags");
+
+  return g_strstrip (g_strdup_printf ("%s: %s\n%s\n\n%s\n\n%s", result->name, flags,
+                                      result->compiler, result->message, result->log));
 }

@@ -8,6 +8,9 @@
  * Everything must have been measured. */
 UlpTable *ulp_tabulate_answers (const UlpOverview *overview);
 
+/* The worst elements, with the values of both sides. */
+UlpTable *ulp_tabulate_worst (const UlpStats *stats, guint most);
+
 /* Each device with its compiler, and the flags of its results. */
 UlpTable *ulp_tabulate_devices (const UlpStudy *study);
 
@@ -16,3 +19,6 @@ GStrv ulp_study_dup_notes (const UlpStudy *study);
 
 /* "fd-step: out, float32 (50, 50, 100)" */
 char *ulp_overview_dup_subject (const UlpOverview *overview);
+
+/* How a result was built, and all that the compiler and the kernel said. */
+char *ulp_result_dup_log (const UlpResult *result);

@@ -28,3 +28,12 @@ ulp_bin_label (int bin, gboolean fractional)
              ? short_count (last)
              : ulp_text_printf ("%s–%s", short_count (first).text, short_count (last).text);
 }
+
+UlpText
+ulp_bin_short_label (int bin)
+{
+  if (bin < ULP_BIN_LAST_FINITE)
+    return short_count (ulp_bin_limits[bin]);
+  /* Translators: under a histogram's last bar, with room for about four letters. */
+  return ulp_text_printf ("%s", bin == ULP_BIN_MISMATCH ? "NaN" : _ ("more"));
+}

@@ -35,3 +35,6 @@ ulp_bin_of (const UlpDistance *distance)
 
 /* "3–4" for whole distances, "≤ 4" for fractions. */
 UlpText ulp_bin_label (int bin, gboolean fractional);
+
+/* Just the bin's upper limit. */
+UlpText ulp_bin_short_label (int bin);

@@ -27,7 +27,15 @@ new_map (const UlpRegion *region, gboolean with_numbers)
       count *= self->cells[axis];
     }
   self->levels = g_malloc0 (count + 1);
-  self->numbers = with_numbers ? g_new0 (double, count + 1) : NULL;
+  if (!with_numbers)
+    return self;
+  self->least = g_new (double, count + 1);
+  self->greatest = g_new (double, count + 1);
+  for (uint64_t i = 0; i < count; i++)
+    {
+      self->least[i] = INFINITY;
+      self->greatest[i] = -INFINITY;
+    }
   return self;
 }
 
@@ -43,7 +51,8 @@ clear_map (gpointer data)
   UlpMap *self = data;
 
   g_free (self->levels);
-  g_free (self->numbers);
+  g_free (self->least);
+  g_free (self->greatest);
 }
 
 void
@@ -87,35 +96,49 @@ merge_levels (UlpMap *self, uint64_t row, uint64_t x, const guint8 *restrict lev
     }
 }
 
-/* NaN outranks every number. Of equal sizes the positive wins, whichever came first. */
+/* A NaN, once it is in a cell, stays. */
 static void
 merge_numbers (UlpMap *self, uint64_t row, uint64_t x, const double *numbers, uint64_t count)
 {
   for (uint64_t i = 0; i < count; i++)
     {
-      double *cell = &self->numbers[row + (x + i) / self->region.step[ULP_X]];
+      uint64_t cell = row + (x + i) / self->region.step[ULP_X];
 
-      if (isnan (numbers[i]) || fabs (numbers[i]) > fabs (*cell)
-          || (numbers[i] > 0 && numbers[i] == -*cell))
-        *cell = numbers[i];
+      if (isnan (numbers[i]) || numbers[i] < self->least[cell])
+        self->least[cell] = numbers[i];
+      if (isnan (numbers[i]) || numbers[i] > self->greatest[cell])
+        self->greatest[cell] = numbers[i];
     }
+}
+
+double
+ulp_map_get_number (const UlpMap *self, uint64_t cell, UlpMeasure measure)
+{
+  return ulp_measure_is_value (measure) || self->greatest[cell] >= -self->least[cell]
+             ? self->greatest[cell]
+             : self->least[cell];
 }
 
 UlpMap *
 ulp_map_reduce (const UlpMap *volume, const UlpRegion *region)
 {
   UlpMap *self = new_map (region, FALSE);
+  uint64_t width = volume->cells[ULP_X];
 
   for (uint64_t z = 0; z < region->length[ULP_Z]; z++)
-    for (uint64_t y = 0; y < region->length[ULP_Y]; y++)
-      {
-        uint64_t line
-            = (region->start[ULP_Z] + z) * volume->cells[ULP_Y] + region->start[ULP_Y] + y;
+    {
+      uint64_t line = (region->start[ULP_Z] + z) * volume->cells[ULP_Y] + region->start[ULP_Y];
+      const guint8 *levels = volume->levels + line * width + region->start[ULP_X];
+      guint8 *cells = self->levels + find_row (self, z, 0);
 
-        merge_levels (self, find_row (self, z, y), 0,
-                      volume->levels + line * volume->cells[ULP_X] + region->start[ULP_X],
-                      region->length[ULP_X]);
-      }
+      /* A slice across x misses the cache at each element, and only a tight loop overlaps those. */
+      if (region->length[ULP_X] == 1 && region->step[ULP_Y] == 1)
+        for (uint64_t y = 0; y < region->length[ULP_Y]; y++)
+          cells[y] = MAX (cells[y], levels[y * width]);
+      else
+        for (uint64_t y = 0; y < region->length[ULP_Y]; y++)
+          merge_levels (self, find_row (self, z, y), 0, levels + y * width, region->length[ULP_X]);
+    }
   return self;
 }
 
@@ -159,16 +182,8 @@ scan_slab (uint64_t number, guint thread, gpointer data, GError **error)
     return FALSE;
 
   g_autofree guint8 *levels = g_malloc0 (block->count);
-  g_autofree double *numbers = scan->map->numbers != NULL ? g_new0 (double, block->count) : NULL;
-  for (uint64_t i = 0;
-       (i = ulp_scale_skip_quiet (scan->scale, block, i, block->count)) < block->count; i++)
-    {
-      UlpDistance distance = ulp_block_measure (block, i);
-
-      levels[i] = ulp_scale_get_level (scan->scale, &distance);
-      if (numbers != NULL)
-        numbers[i] = ulp_scale_get_number (scan->scale, &distance);
-    }
+  g_autofree double *numbers = scan->map->least != NULL ? g_new0 (double, block->count) : NULL;
+  ulp_scale_sort_block (scan->scale, block, levels, numbers);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scan->lock);
   merge_slab (scan->map, &slab, levels, numbers);

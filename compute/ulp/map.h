@@ -24,7 +24,7 @@ typedef struct
   UlpRegion region;
   uint64_t cells[3];
   guint8 *levels;
-  double *numbers; /* each cell's measure of the largest size; NULL unless it was asked for */
+  double *least, *greatest; /* of the measure in each cell; NULL unless numbers were asked for */
 } UlpMap;
 
 /* The whole volume of an array, with a cell for each element. */
@@ -37,6 +37,10 @@ UlpMap *ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t
 
 /* The same as a scan, but from a map of the whole volume, and so much faster. */
 UlpMap *ulp_map_reduce (const UlpMap *volume, const UlpRegion *region);
+
+/* The number that goes with a cell's level: the greatest value, or the difference of largest size.
+ */
+double ulp_map_get_number (const UlpMap *self, uint64_t cell, UlpMeasure measure);
 
 UlpMap *ulp_map_ref (UlpMap *self);
 void ulp_map_unref (UlpMap *self); /* accepts NULL */

@@ -19,8 +19,9 @@ ulp_measure_get_title (UlpMeasure measure)
   return _ (titles[measure]);
 }
 
-double
-ulp_scale_get_number (const UlpScale *self, const UlpDistance *distance)
+/* The measure of one element; NaN if it has none. */
+static double
+get_number (const UlpScale *self, const UlpDistance *distance)
 {
   if (ulp_measure_is_value (self->measure))
     return self->measure == ULP_MEASURE_VALUE_A ? distance->a : distance->b;
@@ -55,19 +56,69 @@ level_of_value (const UlpScale *self, double value)
   return (guint8) (1.5 + (share > 0 ? MIN (share, 1) : 0) * (ULP_LEVEL_TOP_VALUE - 1));
 }
 
-guint8
-ulp_scale_get_level (const UlpScale *self, const UlpDistance *distance)
+static guint8
+get_level (const UlpScale *self, const UlpDistance *distance)
 {
   if (ulp_measure_is_value (self->measure))
-    return level_of_value (self, ulp_scale_get_number (self, distance));
+    return level_of_value (self, get_number (self, distance));
   if (distance->relation != ULP_APART)
     return ulp_distance_is_mismatch (distance)   ? ULP_LEVEL_MISMATCH
            : distance->relation == ULP_UNDECIDED ? ULP_LEVEL_UNDECIDED
                                                  : ULP_LEVEL_SAME;
 
-  double number = ulp_scale_get_number (self, distance);
+  double number = get_number (self, distance);
   int bin = ulp_bin_among (self->limits, fabs (number));
   return (guint8) (self->measure == ULP_MEASURE_SIGNED ? 2 * bin - (number < 0) : bin);
+}
+
+/* The first element from @i on that may have a level or a number; else the block's count. */
+static uint64_t
+skip_quiet (const UlpScale *self, const UlpBlock *block, uint64_t i)
+{
+  return ulp_measure_is_value (self->measure) ? i : ulp_block_skip_same (block, i, block->count);
+}
+
+/* The commonest picture, ULPs between float32 results, in a loop that vectorises. Returns FALSE if
+ * it met a NaN or an infinity, whose levels it gets wrong. */
+static gboolean
+sort_finite_floats (const uint32_t *a, const uint32_t *b, uint64_t count, guint8 *levels)
+{
+  const uint32_t size_bits = 0x7fffffff, infinity = 0x7f800000;
+  uint32_t limits[ULP_BIN_LAST_FINITE], special = 0;
+
+  for (int bin = 0; bin < ULP_BIN_LAST_FINITE; bin++)
+    limits[bin] = (uint32_t) ulp_bin_limits[bin];
+#pragma omp simd reduction(| : special)
+  for (uint64_t i = 0; i < count; i++)
+    {
+      uint32_t size_a = a[i] & size_bits, size_b = b[i] & size_bits, level = 0;
+      uint32_t steps = (a[i] ^ b[i]) > size_bits ? size_a + size_b
+                       : size_a > size_b         ? size_a - size_b
+                                                 : size_b - size_a;
+
+      special |= (size_a >= infinity) | (size_b >= infinity);
+#pragma GCC unroll 8
+      for (int bin = 0; bin < ULP_BIN_LAST_FINITE; bin++)
+        level += steps > limits[bin];
+      levels[i] = (guint8) level;
+    }
+  return special == 0;
+}
+
+void
+ulp_scale_sort_block (const UlpScale *self, const UlpBlock *block, guint8 *levels, double *numbers)
+{
+  if (self->measure == ULP_MEASURE_ULP && self->dtype == ULP_FLOAT32 && !self->fractional
+      && numbers == NULL && sort_finite_floats (block->a, block->b, block->count, levels))
+    return;
+  for (uint64_t i = 0; (i = skip_quiet (self, block, i)) < block->count; i++)
+    {
+      UlpDistance distance = ulp_block_measure (block, i);
+
+      levels[i] = get_level (self, &distance);
+      if (numbers != NULL)
+        numbers[i] = get_number (self, &distance);
+    }
 }
 
 UlpText
@@ -106,11 +157,10 @@ widen_range (uint64_t number, guint thread, gpointer data, GError **error)
 
   uint64_t count = range->block.count;
   double low = range->low, high = range->high;
-  for (uint64_t i = 0; (i = ulp_scale_skip_quiet (pass->scale, &range->block, i, count)) < count;
-       i++)
+  for (uint64_t i = 0; (i = skip_quiet (pass->scale, &range->block, i)) < count; i++)
     {
       UlpDistance distance = ulp_block_measure (&range->block, i);
-      double value = ulp_scale_get_number (pass->scale, &distance);
+      double value = get_number (pass->scale, &distance);
 
       if (isfinite (value))
         {
@@ -180,6 +230,36 @@ set_relative_limits (UlpScale *self)
     self->limits[bin] = half_decade (first + steps[bin]);
 }
 
+/* Stops at the first number, which is nearly always the first element. */
+static gboolean
+check_all_nan (UlpScale *self, const UlpPair *pair, const UlpProgress *progress, GError **error)
+{
+  UlpSlabs slabs = ulp_slabs_of (&pair->shape);
+  g_auto (UlpBlock) block = { 0 };
+
+  self->is_all_nan = ulp_shape_count (&pair->shape) > 0 && pair->typical == 0;
+  for (uint64_t number = 0; self->is_all_nan && number < slabs.count; number++)
+    {
+      UlpBox slab = ulp_slabs_get (&slabs, number);
+
+      if (!ulp_progress_check (progress, error) || !ulp_block_read (&block, pair, &slab, error))
+        return FALSE;
+      for (uint64_t i = 0; self->is_all_nan && i < block.count; i++)
+        {
+          UlpDistance distance = ulp_block_measure (&block, i);
+
+          self->is_all_nan = isnan (distance.a) && isnan (distance.b);
+        }
+    }
+  return TRUE;
+}
+
+const char *
+ulp_scale_get_remark (const UlpScale *self)
+{
+  return self->is_all_nan ? _ ("Every element is NaN.") : "";
+}
+
 gboolean
 ulp_scale_init (UlpScale *self, UlpMeasure measure, const UlpPair *pair,
                 const UlpProgress *progress, GError **error)
@@ -197,5 +277,5 @@ ulp_scale_init (UlpScale *self, UlpMeasure measure, const UlpPair *pair,
     set_absolute_limits (self);
   if (measure == ULP_MEASURE_RELATIVE)
     set_relative_limits (self);
-  return TRUE;
+  return check_all_nan (self, pair, progress, error);
 }

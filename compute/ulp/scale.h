@@ -37,6 +37,7 @@ typedef struct
   double typical;
   double limits[ULP_BIN_LAST_FINITE + 1]; /* the largest size in each bin */
   double low, high;                       /* of values */
+  gboolean is_all_nan;
 } UlpScale;
 
 const char *ulp_measure_get_title (UlpMeasure measure);
@@ -51,17 +52,13 @@ ulp_measure_is_value (UlpMeasure measure)
 gboolean ulp_scale_init (UlpScale *self, UlpMeasure measure, const UlpPair *pair,
                          const UlpProgress *progress, GError **error);
 
-/* The measure of one element; NaN if it has none. */
-double ulp_scale_get_number (const UlpScale *self, const UlpDistance *distance);
+/* Gives each element its level and, unless @numbers is NULL, its measure, which is NaN if it has
+ * none. Both arrays must start as zeros. */
+void ulp_scale_sort_block (const UlpScale *self, const UlpBlock *block, guint8 *levels,
+                           double *numbers);
 
-guint8 ulp_scale_get_level (const UlpScale *self, const UlpDistance *distance);
-
-/* The first element from @i on, and before @end, that may have a level or a number; else @end. */
-static inline uint64_t
-ulp_scale_skip_quiet (const UlpScale *self, const UlpBlock *block, uint64_t i, uint64_t end)
-{
-  return ulp_measure_is_value (self->measure) ? i : ulp_block_skip_same (block, i, end);
-}
+/* What a picture on this scale would hide: that equal arrays hold no numbers. Else empty. */
+const char *ulp_scale_get_remark (const UlpScale *self);
 
 /* The range of a bin, or "identical". */
 UlpText ulp_scale_get_label (const UlpScale *self, int bin);

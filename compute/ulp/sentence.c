@@ -57,9 +57,32 @@ ulp_distance_describe (const UlpDistance *distance, gboolean fractional)
     case ULP_NAN_PAYLOAD:
       return ulp_text_printf ("%s", _ ("NaN payload"));
     default:
-      return ulp_text_printf ("%s ULP", fractional ? ulp_text_real (fabs (distance->ulps)).text
-                                                   : ulp_text_count (distance->steps).text);
+      return ulp_text_printf (_ ("%s ULP"), fractional ? ulp_text_real (fabs (distance->ulps)).text
+                                                       : ulp_text_count (distance->steps).text);
     }
+}
+
+UlpText
+ulp_distance_abbreviate (const UlpDistance *distance, gboolean fractional)
+{
+  if (distance->relation == ULP_APART && fabs (distance->ulps) >= 1e6)
+    return ulp_text_printf (_ ("%s ULP"), ulp_text_printf ("%.2g", fabs (distance->ulps)).text);
+  return ulp_distance_describe (distance, fractional);
+}
+
+char *
+ulp_position_describe (const UlpShape *shape, uint64_t position)
+{
+  uint64_t index[ULP_MAX_AXES] = { 0 };
+  GString *text = g_string_new (shape->rank == 0 ? "()" : "");
+
+  ulp_shape_unravel (shape, position, index);
+  for (int axis = 0; axis < shape->rank; axis++)
+    if (shape->length[axis] > 1 || axis >= shape->rank - 3)
+      ulp_list_append (
+          text, ulp_text_printf ("%s %" PRIu64, ulp_shape_axis_name (shape, axis).text, index[axis])
+                    .text);
+  return g_string_free (text, FALSE);
 }
 
 /* The runs of one axis, if they are few and cover at most half of it. Returns their indices' count.
@@ -123,7 +146,7 @@ append_place (GString *text, const UlpStats *stats)
   if (stats->differing == 1)
     {
       g_autofree char *position
-          = ulp_shape_describe_position (shape, ulp_stats_get_worst (stats)->position);
+          = ulp_position_describe (shape, ulp_stats_get_worst (stats)->position);
 
       g_string_append_printf (text, _ (", at %s"), position);
       return;

@@ -19,5 +19,11 @@ UlpText ulp_stats_format_max (const UlpStats *stats);
 /* "6 ULP", "NaN mismatch", "undecided" */
 UlpText ulp_distance_describe (const UlpDistance *distance, gboolean fractional);
 
+/* The same for a narrow place: a huge distance is rounded, as in "2.2e+13 ULP". */
+UlpText ulp_distance_abbreviate (const UlpDistance *distance, gboolean fractional);
+
+/* "z 44, y 18, x 49", and before that each further axis that has more than one index. */
+char *ulp_position_describe (const UlpShape *shape, uint64_t position);
+
 /* Appends a sentence to a paragraph. */
 void ulp_say (GString *paragraph, const char *format, ...) G_GNUC_PRINTF (2, 3);
