@@ -35,3 +35,4 @@ foreach name : python_tests
 endforeach
 
 subdir('benchmark')
+subdir('window')

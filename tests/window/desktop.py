@@ -1,0 +1,277 @@
+"""Drives the real window as a person would: by its accessible names, the pointer and the keys.
+
+It must run under tests/headless. It waits for conditions and never for a time, so that a busy
+machine only makes it slower.
+"""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from accessible import find_application
+from PIL import ImageGrab
+
+PATIENCE_SECONDS = int(os.environ.get("ULPSCOPE_TEST_PATIENCE", 120))
+FAR_CORNER = (2559, 1599)
+
+# With no compositor, a shadow would come out as a thick black frame.
+PLAIN_STYLE = "popover > contents { box-shadow: none; border-radius: 0; }"
+STILL_SETTINGS = "[Settings]\ngtk-enable-animations=0\ngtk-font-name=Cantarell 11\n"
+
+# What is in these is many nodes that few tests want; Window.nodes (within=…) reaches them.
+CLOSED_ROLES = {"scroll bar", "button", "grid", "tree grid"}
+CLOSED_NAMES = {"Worst elements"}
+
+
+def wait_for(probe, what):
+    """The first true value that `probe` gives."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        if found := probe():
+            return found
+        time.sleep(0.05)
+    raise AssertionError(f"gave up waiting for {what() if callable(what) else what}")
+
+
+def xdotool(*arguments):
+    command = ["xdotool", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE_SECONDS).stdout
+
+
+def clipboard(target="UTF8_STRING"):
+    command = ["xclip", "-out", "-selection", "clipboard", "-target", target]
+    return subprocess.run(command, capture_output=True, timeout=PATIENCE_SECONDS).stdout
+
+
+def geometry(window):
+    """Left, top, width and height on the screen."""
+    lines = xdotool("getwindowgeometry", "--shell", window).split()
+    fields = dict(line.split("=") for line in lines)
+    return [int(fields[name]) for name in ("X", "Y", "WIDTH", "HEIGHT")]
+
+
+def grab(left, top, width, height):
+    return np.asarray(ImageGrab.grab((left, top, left + width, top + height)).convert("RGB"))
+
+
+class Window:
+    """One ulpscope process. Any GTK warning ends it, and so fails the test."""
+
+    def __init__(self, program, home, *arguments, size=None, **environment):
+        self.home = Path(home)
+        self.scale = int(environment.get("GDK_SCALE", 1))
+        (self.home / "gtk-4.0").mkdir(exist_ok=True)
+        (self.home / "gtk-4.0/gtk.css").write_text(PLAIN_STYLE)
+        (self.home / "gtk-4.0/settings.ini").write_text(STILL_SETTINGS)
+        own = {"XDG_CONFIG_HOME": str(home), "G_DEBUG": "fatal-warnings", "LC_ALL": "C.UTF-8"}
+        self.leave()
+        with open(self.home / "window.log", "w") as log:
+            self.process = subprocess.Popen(
+                [program, *map(str, arguments)],
+                env={**os.environ, **own, "LANGUAGE": "", **environment},
+                cwd=home,
+                stdout=log,
+                stderr=log,
+            )
+        try:
+            self.id = self.until(self.toplevels, "the window")[0]
+            self.root = self.until(lambda: find_application(self.process.pid), "the application")
+            self.frame = self.until(lambda: self.root.walk(lambda _: True)[1:], "its frame")[0]
+            xdotool("windowmove", self.id, 0, 0)
+            if size:
+                self.resize(*size)
+        except BaseException:
+            self.process.kill()
+            raise
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *problem):
+        status = self.process.poll()
+        self.process.kill()
+        self.process.wait()
+        assert status in (None, 0), self.log()
+        assert "WARNING" not in self.log(), self.log()
+        assert "CRITICAL" not in self.log(), self.log()
+
+    def log(self):
+        return (self.home / "window.log").read_text(errors="replace")
+
+    def until(self, probe, what):
+        def checked():
+            assert self.process.poll() is None, f"the window ended: {self.log()}"
+            return probe()
+
+        return wait_for(checked, what)
+
+    def toplevels(self, title=None):
+        by_title = ("--name", title) if title else ()
+        search = ("search", "--all", "--onlyvisible", "--pid", self.process.pid, *by_title)
+        return xdotool(*search).split()
+
+    def size(self):
+        return tuple(length // self.scale for length in geometry(self.id)[2:])
+
+    def resize(self, width, height):
+        xdotool("windowsize", self.id, width * self.scale, height * self.scale)
+        self.until(
+            lambda: np.allclose(self.frame.extents()[2:], (width, height), atol=12),
+            lambda: f"the size {width}×{height}, not {self.frame.extents()[2:]}",
+        )
+
+    # Reading
+
+    def nodes(self, role=None, within=None):
+        def is_leaf(node):
+            return node.role in CLOSED_ROLES or (node.role == "list" and node.name in CLOSED_NAMES)
+
+        return [node for node in (within or self.root).walk(is_leaf) if role in (None, node.role)]
+
+    def names(self, role="label", within=None):
+        return [node.name for node in self.nodes(role, within)]
+
+    def find(self, role, name):
+        def probe():
+            return [node for node in self.nodes(role) if node.name == name]
+
+        return self.until(probe, lambda: f"{role} {name!r} in {self.nodes()}")[-1]
+
+    def read(self, *fragments):
+        """All the labels, once each fragment is in one of them."""
+
+        def probe():
+            labels = self.names()
+            return all(any(part in label for label in labels) for part in fragments) and labels
+
+        return self.until(probe, lambda: f"{fragments} in {self.names()}")
+
+    def paste(self, fragment, target="UTF8_STRING"):
+        """What is on the clipboard, once it holds `fragment`."""
+        return self.until(lambda: fragment in (got := clipboard(target)) and got, fragment)
+
+    # Acting
+
+    def press(self, name, role="button"):
+        self.find(role, name).activate()
+
+    def answer(self, heading, response):
+        def probe():
+            buttons = self.nodes("button", within=self.find("dialog", heading))
+            return [button for button in buttons if button.name.startswith(response)]
+
+        self.until(probe, lambda: f"{response} in {self.nodes()}")[0].activate()
+        self.until(lambda: heading not in self.names("dialog"), f"{heading} to close")
+
+    def pick_from_menu(self, name):
+        button = self.find("button", "Main Menu")
+        self.keys("F10")
+
+        def probe():
+            return [item for item in self.nodes("menu item", within=button) if item.name == name]
+
+        self.until(probe, name)[0].activate()
+
+    def keys(self, *keys, window=None):
+        xdotool("windowfocus", "--sync", window or self.id, "key", *keys)
+
+    def dialog(self, title):
+        return self.until(lambda: self.toplevels(title), f"the dialog {title}")[-1]
+
+    def dismiss(self, title):
+        self.keys("Escape", window=self.dialog(title))
+        self.until(lambda: not self.toplevels(title), f"{title} to close")
+
+    def point(self, x, y):
+        xdotool("mousemove", "--window", self.id, int(x), int(y))
+
+    def click(self, x, y, button=1, repeat=1):
+        self.point(x, y)
+        xdotool("click", "--repeat", repeat, "--delay", 10, button)
+
+    def drag(self, start, end, stops=4):
+        self.point(*start)
+        xdotool("mousedown", 1)
+        for x, y in np.linspace(start, end, stops)[1:]:
+            self.point(x, y)
+        xdotool("mouseup", 1)
+
+    def leave(self):
+        xdotool("mousemove", *FAR_CORNER)
+
+    def drop(self, paths, node):
+        """Drags files from another program's window onto `node`."""
+        command = [sys.executable, Path(__file__).with_name("drag_source.py"), *paths]
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as source:
+            try:
+                search = ("search", "--onlyvisible", "--name", "^Drag source$")
+                other = wait_for(lambda: xdotool(*search).strip(), "the other window")
+                xdotool("windowmove", "--sync", other, 1500, 100)
+
+                # Neither program tells when it is ready for the drag or for the drop.
+                def try_once():
+                    self.drag((1510, 110), self.middle(node), stops=12)
+                    return node.path not in {found.path for found in self.nodes()}
+
+                self.until(try_once, "the drop")
+            finally:
+                source.kill()
+
+    def choose_file(self, title, path, ends=False):
+        """`ends` says that the program may end once the file is chosen."""
+        chooser = self.dialog(title)
+        self.keys("ctrl+l", window=chooser)
+
+        def find_entry():
+            return [node for node in self.nodes("text box") if node.has_state("focused")]
+
+        self.until(find_entry, "the chooser's entry")[0].set_text(str(path))
+
+        # The chooser ignores Return until it has looked at the name.
+        def accept():
+            if self.toplevels(title):
+                xdotool("key", "--window", chooser, "Return")
+            return not self.toplevels(title)
+
+        (wait_for if ends else self.until)(accept, "the chooser to close")
+
+    # Looking
+
+    def box(self, node):
+        """Left, top, width and height in the window's picture."""
+        border = (self.size()[0] - self.frame.extents()[2]) // 2
+        left, top, width, height = node.extents()
+        return [value * self.scale for value in (left + border, top + border, width, height)]
+
+    def middle(self, node):
+        """Once it has been given its place."""
+        left, top, width, height = self.until(lambda: (box := self.box(node))[2] and box, node)
+        return left + width // 2, top + height // 2
+
+    def screenshot(self, window=None):
+        return grab(*geometry(window or self.id))
+
+    def look(self, name, is_wanted):
+        """What `is_wanted` makes of the named picture, once that is true."""
+        node = self.find("image", name)
+
+        def probe():
+            box = self.box(node)
+            return min(box[2:]) > 0 and is_wanted(grab(*box))
+
+        return self.until(probe, f"{name} to show what is wanted")
+
+    def still(self, window=None):
+        """A screenshot, once several in a row are the same."""
+        shots = []
+
+        def probe():
+            self.frame.extents()  # Answered only when the program has nothing more urgent to do.
+            shots.append(self.screenshot(window))
+            return len(shots) > 3 and all(np.array_equal(s, shots[-1]) for s in shots[-4:-1])
+
+        self.until(probe, "the window to come to rest")
+        return shots[-1]

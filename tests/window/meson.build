@@ -1,0 +1,32 @@
+# Each NAME is tests/window/test_window_NAME.py.
+window_tests = ['start', 'heatmap', 'answers', 'citizen', 'input', 'reports']
+
+if not get_option('gui')
+  test('window', find_program('sh'), args: ['-c', 'exit 77'])
+  subdir_done()
+endif
+
+headless = find_program('../headless')
+
+foreach name : window_tests
+  test(
+    'window-' + name,
+    headless,
+    args: [python.full_path(), '-m', 'pytest', '-q', '-p', 'tap_output', files('test_window_@0@.py'.format(name))],
+    depends: [ulpscope, worker],
+    env: test_environment,
+    protocol: 'tap',
+    timeout: 900,
+  )
+endforeach
+
+benchmark_window = executable('benchmark-window', 'benchmark.c', dependencies: window)
+benchmark(
+  'window',
+  headless,
+  args: [python.full_path(), files('benchmark.py'), benchmark_window],
+  depends: worker,
+  env: {'ULPSCOPE_WORKER': worker.full_path()},
+  timeout: 900,
+  verbose: true,
+)

@@ -1,0 +1,161 @@
+"""From the start page to results: running, cancelling, failing, saving."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pictures
+from desktop import wait_for
+from PIL import Image
+
+import reference
+from support import assert_same_bits, read_results, ulpscope_json, write_case
+
+ENDLESS = "for (volatile int spin = 1; spin;) out[i] = 1;"
+
+
+def choose_only(window, *wanted):
+    """Leaves just these of the form's devices and profiles switched on."""
+    window.find("switch", "gcc")
+    for group in ("Devices", "Profiles"):
+        for switch in window.nodes("switch", within=window.find("list", group)):
+            if switch.name not in wanted:
+                switch.activate()
+    window.press("Exact Values", "switch")
+
+
+def run_small(launch, tmp_path, body="out[i] = i / 3.0f;", profiles=("strict",)):
+    window = launch(write_case(tmp_path, body))
+    choose_only(window, "gcc", *profiles)
+    window.press("Run")
+    return window
+
+
+def list_children(pid):
+    threads = Path(f"/proc/{pid}/task").glob("*/children")
+    try:
+        return [child for thread in threads for child in thread.read_text().split()]
+    except OSError:  # A thread has just ended.
+        return list_children(pid)
+
+
+def test_one_click_runs_fd_step_and_the_report_is_exported(launch, tmp_path, devices):
+    window = launch()
+    labels = window.read(*devices)
+    for case in ulpscope_json("cases")["cases"]:
+        assert case["story"] in labels
+    for device in devices.values():
+        assert device["available"] or device["reason"] in labels
+
+    window.press("Run fd-step")
+    labels = window.read("of 250,000 elements differ", "Not saved")
+    window.press("Export…")
+    window.choose_file("Export", tmp_path / "report.png")
+    window.read("Report exported")
+    window.press("Save As…")
+    window.choose_file("Save the Study", tmp_path / "fd.h5")
+    window.read("fd.h5")
+
+    results = read_results(tmp_path / "fd.h5")
+    assert_same_bits(results["gcc.strict"], reference.fd_step(*reference.fd_inputs()))
+    (pair,) = (label for label in labels if label.startswith("A is "))
+    a, b = (results[name] for name in pair[len("A is ") : -1].split(", and B is "))
+    assert pictures.sentence(a, b) in labels
+
+    steps = pictures.count_steps(a, b)
+    every = [pictures.count_steps(c, d) for c in results.values() for d in results.values()]
+    assert np.abs(steps).max() == max(other.max() for other in every)
+    plots = pictures.find_plots(np.asarray(Image.open(tmp_path / "report.png")))
+    assert pictures.shows_volume(plots[:3], pictures.find_bins(steps), pictures.find_worst(steps))
+
+
+def test_the_form_sets_parameters_devices_and_profiles(launch, tmp_path):
+    window = launch()
+    window.press("Parameters of fd-step")
+    choose_only(window, "clang", "strict", "fast")
+    window.find("text box", "size").set_text("4,five,6")
+    window.press("Run")
+    window.read("five")
+    window.answer("Cannot Run", "Close")
+
+    window.find("text box", "size").set_text("4,5,6")
+    window.find("text box", "high").set_text("2.5")
+    window.press("Run")
+    window.read("float32 (4, 5, 6)")
+    window.press("Save As…")
+    window.choose_file("Save the Study", tmp_path / "small.h5")
+    window.read("small.h5")
+
+    results = read_results(tmp_path / "small.h5")
+    assert sorted(results) == ["clang.fast", "clang.strict"]
+    expected = reference.fd_step(*reference.fd_inputs((4, 5, 6), high=2.5))
+    assert_same_bits(results["clang.strict"], expected)
+
+
+def test_a_failed_result_shows_its_log(launch, tmp_path):
+    body = "#ifdef __FAST_MATH__\n#error <b>too fast\n#endif\nout[i] = i;"
+    window = run_small(launch, tmp_path, body, ("strict", "fast"))
+    window.read("There is one result", "1 result failed")
+    window.press("Log of gcc.fast")
+    log = window.find("text box", "Log").text()
+    assert "probe.cl:5" in log
+    assert "#error <b>too fast" in log
+    assert "-ffast-math" in log
+    window.dismiss("gcc.fast")
+
+
+def test_with_no_result_the_log_is_the_page(launch, tmp_path):
+    body = "#ifndef __clang__\n#error not for gcc\n#endif\nout[i] = i;"
+    window = run_small(launch, tmp_path, body)
+    labels = window.read("No result was made.")
+    assert any(label.startswith("gcc.strict: -O2") and "not for gcc" in label for label in labels)
+    assert "Export…" not in window.names("button")
+
+
+def test_cancelling_ends_the_workers_and_returns_to_the_form(launch, tmp_path):
+    window = run_small(launch, tmp_path, ENDLESS)
+    progress = window.find("progress bar", "Progress")
+    window.until(lambda: "gcc.strict" in progress.description(), "the run to start")
+    window.until(lambda: list_children(window.process.pid), "a worker")
+    window.press("Cancel")
+    window.find("switch", "strict")
+    window.until(lambda: not list_children(window.process.pid), "the workers to end")
+
+
+def test_an_unsaved_run_is_not_lost_without_a_question(launch, tmp_path):
+    window = run_small(launch, tmp_path)
+    window.read("Not saved")
+    window.keys("ctrl+w")
+    window.answer("Save This Run?", "Cancel")
+
+    window.press("Run Again")
+    window.answer("Save This Run?", "Discard")
+    window.read("Not saved")
+    window.keys("ctrl+w")
+    window.answer("Save This Run?", "Save…")
+    window.choose_file("Save the Study", tmp_path / "kept.h5", ends=True)
+    wait_for(lambda: window.process.poll() is not None, "the window to close")
+    expected = np.arange(64, dtype=np.float32) / np.float32(3)
+    assert_same_bits(read_results(tmp_path / "kept.h5")["gcc.strict"], expected)
+
+
+def test_a_later_start_lists_the_recent_study_and_keeps_the_size(launch, tmp_path, study):
+    shutil.copy(study, tmp_path / "earlier.h5")
+    first = launch("earlier.h5", size=(1111, 666))
+    first.read("elements differ")
+    first.keys("ctrl+w")
+    wait_for(lambda: first.process.poll() is not None, "the window to close")
+
+    second = launch()
+    assert second.size() == (1111, 666)
+    second.click(*second.middle(second.find("label", "earlier.h5")))
+    second.read("elements differ", "earlier.h5")
+
+
+def test_dropped_files_are_opened(launch, tmp_path):
+    a = np.ones(5, np.float32)
+    np.save(tmp_path / "a.npy", a)
+    np.save(tmp_path / "b c.npy", pictures.nudge(a, [0, 0, 0, 7, 0]))
+    window = launch(size=(1024, 600))
+    window.drop([tmp_path / "a.npy", tmp_path / "b c.npy"], window.find("button", "Open Files"))
+    window.read("1 of 5 elements differs, by 7 ULP, at x 3.")
