@@ -29,9 +29,8 @@ say_nearest (GString *text, const UlpOverview *overview, const char *name, GStrv
 {
   const UlpResult *nearest = NULL;
   const UlpStats *least = NULL;
-  guint own = 0;
+  guint own = ulp_overview_find (overview, name);
 
-  ulp_overview_find (overview, name, &own, NULL);
   if ((nearest = find_earlier (&overview->entries[own], imported)) != NULL)
     {
       ulp_say (text, _ ("%s (imported) has the bits of %s."), name, nearest->name);

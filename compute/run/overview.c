@@ -131,6 +131,16 @@ ulp_overview_measure_all (UlpOverview *self, const UlpProgress *progress, GError
   return TRUE;
 }
 
+guint
+ulp_overview_find (const UlpOverview *self, const char *name)
+{
+  for (guint entry = 0; entry < self->answers; entry++)
+    for (guint i = 0; i < self->entries[entry].members->len; i++)
+      if (g_str_equal (((const UlpResult *) self->entries[entry].members->pdata[i])->name, name))
+        return entry;
+  return self->answers;
+}
+
 gboolean
 ulp_overview_find_unmeasured (const UlpOverview *self, guint *a, guint *b)
 {

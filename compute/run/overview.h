@@ -54,6 +54,9 @@ UlpStats *ulp_overview_measure (UlpOverview *self, guint a, guint b, const UlpPr
 /* Measures each entry against each later one. */
 gboolean ulp_overview_measure_all (UlpOverview *self, const UlpProgress *progress, GError **error);
 
+/* The answer that the result called @name belongs to; or else the entry after the answers. */
+guint ulp_overview_find (const UlpOverview *self, const char *name);
+
 /* The next pair that ulp_overview_measure_all () would measure; FALSE if none is left. */
 gboolean ulp_overview_find_unmeasured (const UlpOverview *self, guint *a, guint *b);
 
