@@ -8,6 +8,10 @@ python_tests = [
   'study',
   'cli',
   'arrays',
+  'text',
+  'bad_arrays',
+  'import',
+  'members',
   'gpu_studies',
   'scripts',
 ]

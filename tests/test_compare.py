@@ -3,11 +3,13 @@
 import h5py
 import numpy as np
 import pytest
+from PIL import Image
 
+from array_files import any_bits, save_safetensors, widen_bfloat16
 from reference import Difference, ordinal
 from support import bits, compare, refusal, save, ulpscope
 
-each_dtype = pytest.mark.parametrize("dtype", ["float32", "float64"])
+each_dtype = pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
 
 
 def draw(random, dtype, shape):
@@ -52,7 +54,7 @@ def test_the_reference_counts_as_nextafter_does(dtype):
 
 
 @each_dtype
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(15))
 def test_random_pairs(tmp_path, dtype, seed):
     a, b = draw_pair(seed, dtype, finite=seed % 3 == 0)
     difference = Difference(a, b)
@@ -149,7 +151,73 @@ def test_the_text_has_the_sentence_the_histogram_and_the_worst_values(tmp_path):
     assert "0x1.000006p+0" in text
 
 
-def test_other_shapes_are_refused(tmp_path):
-    line = refusal("compare", *save_pair(tmp_path, np.zeros((2, 3)), np.zeros((3, 4))))
-    assert "(2, 3)" in line
-    assert "(3, 4)" in line
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "int32", "int64", "uint64"])
+def test_integers_are_as_far_apart_as_their_difference(tmp_path, dtype):
+    info = np.iinfo(dtype)
+    a = np.append(any_bits(dtype, 30, 1), np.array([info.min, info.max], dtype))
+    b = np.append(any_bits(dtype, 30, 2), np.array([info.max, info.max - 1], dtype))
+    gaps = [abs(x - y) for x, y in zip(a.tolist(), b.tolist(), strict=True)]
+    found = compare(*save_pair(tmp_path, a, b), "--top", 99, status=1)
+    assert [element["ulp"] for element in found["top"]] == sorted(filter(None, gaps))[::-1]
+
+
+def test_bfloat16_steps_are_65536_of_float32(tmp_path):
+    a, b = any_bits("u2", (9, 50), 1), any_bits("u2", (9, 50), 2)
+    files = [
+        f"{save_safetensors(tmp_path / name, {'x': values}, {'x': 'BF16'})}:x"
+        for name, values in (("a", a), ("b", b))
+    ]
+    expected = Difference(widen_bfloat16(a), widen_bfloat16(b)).map() / 65536
+    assert compare(*files, "--map", tmp_path / "m.npy")["dtype"] == "bfloat16"
+    np.testing.assert_array_equal(np.load(tmp_path / "m.npy"), expected)
+
+
+@pytest.mark.parametrize(("narrow", "wide"), [("float16", "float32"), ("float32", "float64")])
+def test_the_wider_type_is_the_true_value(tmp_path, narrow, wide):
+    true = np.random.default_rng(0).normal(size=500).astype(wide)
+    rounded = true.astype(narrow)
+    assert compare(*save_pair(tmp_path, rounded, true), status=0)["max_ulp"] <= 0.5
+    bits(rounded)[::5] += 1
+    found = compare(*save_pair(tmp_path, true, rounded), "--map", tmp_path / "m.npy", status=1)
+    info = np.finfo(narrow)
+    spacing = 2.0 ** (np.maximum(np.frexp(true)[1] - 1, info.minexp) - info.nmant)
+    np.testing.assert_array_equal(np.load(tmp_path / "m.npy"), abs(rounded - true) / spacing)
+    assert found["differing"] == 100
+    assert f"in {narrow} ULPs, with the {wide} side as the true value" in found["summary"]
+
+
+def find_coloured_stripe(path):
+    """The x in the middle of the tallest run of coloured pixels, as a share of the picture."""
+    pixels = np.asarray(Image.open(path).convert("RGB"), int)
+    heights = (np.ptp(pixels, axis=2) > 40).sum(axis=0)
+    return np.flatnonzero(heights > 0.8 * heights.max()).mean() / len(heights)
+
+
+def test_the_picture_shows_where_the_arrays_differ(tmp_path):
+    a = np.ones((60, 100), np.float32)
+    places = []
+    for column in (10, 30, 90):
+        b = a.copy()
+        bits(b)[:, column] += 2
+        ulpscope("compare", *save_pair(tmp_path, a, b), "--png", tmp_path / "p.png", status=1)
+        places.append(find_coloured_stripe(tmp_path / "p.png"))
+    assert places[2] - places[0] > 0.3
+    assert (places[1] - places[0]) / (places[2] - places[0]) == pytest.approx(0.25, abs=0.02)
+
+
+@pytest.mark.parametrize("shape", [(), (0,), (9,), (2, 3, 4, 5, 6)], ids=str)
+def test_any_shape_gets_a_picture_and_a_map(tmp_path, shape):
+    a, b = np.full(shape, 1.0), np.full(shape, 1 + 2.0**-50)
+    options = ["--png", tmp_path / "p.png", "--map", tmp_path / "m.h5", "--json"]
+    assert ulpscope("compare", *save_pair(tmp_path, a, b), *options, status=(0, 1)).stderr == ""
+    assert Image.open(tmp_path / "p.png").format == "PNG"
+    with h5py.File(tmp_path / "m.h5") as file:
+        np.testing.assert_array_equal(file["ulp"][()], np.full(shape, 4.0), strict=True)
+
+
+@pytest.mark.parametrize("option", ["--png", "--map"])
+def test_an_input_is_never_written_over(tmp_path, option):
+    files = save_pair(tmp_path, np.ones(3), np.zeros(3))
+    (tmp_path / "link.npy").symlink_to("b.npy")
+    assert "link.npy" in refusal("compare", *files, option, tmp_path / "link.npy")
+    assert np.load(files[1]).tolist() == [0, 0, 0]

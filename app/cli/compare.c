@@ -10,6 +10,8 @@
 #include "run/resolve.h"
 #include "ulp/map.h"
 
+#include <glib/gstdio.h>
+
 enum
 {
   DEFAULT_TOP = 5,
@@ -114,6 +116,19 @@ write_files (UlpCall *call, UlpStats *stats, const Options *options, GError **er
                      call->operands[0], call->operands[1]);
   return (options->png == NULL || write_picture (call, stats, options, error))
          && (options->map == NULL || write_map (stats->pair, options->map, error));
+}
+
+static gboolean
+check_not_an_input (const char *target, UlpLocation *const *places, GError **error)
+{
+  GStatBuf written, input;
+
+  for (int i = 0; i < 2 && target != NULL && g_stat (target, &written) == 0; i++)
+    if (g_stat (places[i]->path, &input) == 0 && input.st_dev == written.st_dev
+        && input.st_ino == written.st_ino)
+      return ulp_fail (error, ULP_ERROR_USAGE,
+                       _ ("“%s” is one of the files to compare, and would be lost"), target);
+  return TRUE;
 }
 
 /* Lest a gate pass on the first output alone, or --output be ignored. */
@@ -242,8 +257,12 @@ run (UlpCall *call, GError **error)
       || (b = ulp_location_open (call->operands[1], error)) == NULL)
     return ULP_EXIT_ERROR;
 
-  /* One shape cannot be meant for every member. */
   UlpLocation *const places[] = { a, b };
+  if (!check_not_an_input (options.png, places, error)
+      || !check_not_an_input (options.map, places, error))
+    return ULP_EXIT_ERROR;
+
+  /* One shape cannot be meant for every member. */
   return !options.form.has_shape && ulp_members_can_match (a, b, options.output)
              ? compare_members (call, places, &options, error)
              : compare_arrays (call, places, &options, error);

@@ -70,13 +70,18 @@ is_safetensors (const Start *start)
          && strchr ("\"} \n", start->bytes[9]) != NULL;
 }
 
-/* Two bytes are a weak sign, which a raw file may have by chance; so the last must fit too. */
+/* From protocol 2 on, a pickle starts with its number; before, with a dictionary, a list or one of
+ * NumPy's classes. A raw file may have such a start by chance, so the last byte must fit too. */
 static gboolean
 is_pickle (UlpSource *source, const Start *start)
 {
+  gboolean is_numbered
+      = start->size > 2 && start->bytes[0] == 0x80 && start->bytes[1] >= 2 && start->bytes[1] <= 5;
   char last = '\0';
 
-  return start->size > 2 && start->bytes[0] == 0x80 && start->bytes[1] >= 2 && start->bytes[1] <= 5
+  return (is_numbered || STARTS_WITH (start, "(dp") || STARTS_WITH (start, "(lp")
+          || STARTS_WITH (start, "}q\0") || STARTS_WITH (start, "]q\0")
+          || STARTS_WITH (start, "cnumpy"))
          && ulp_source_read (source, source->size - 1, 1, &last, NULL) && last == '.';
 }
 

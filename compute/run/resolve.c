@@ -72,7 +72,8 @@ borrow_name (const Meeting *self, const UlpLocation *location)
   for (const Party *party = self->parties; party < self->parties + self->count; party++)
     {
       const UlpLocation *other = party->location;
-      const char *name = other->container != NULL ? other->name : self->choice->output;
+      const char *name
+          = other->container != NULL && other->name != NULL ? other->name : self->choice->output;
 
       if (name == NULL && other->study != NULL && other->study->launch->outputs->len > 0)
         name = ulp_launch_get_output (other->study->launch, 0)->name;

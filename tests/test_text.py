@@ -1,0 +1,225 @@
+"""Text as programs print it and people save it gives the bits that were printed, or a message."""
+
+import sys
+
+import numpy as np
+import pytest
+
+from array_files import any_bits, assert_identical, assert_reads_as, plain
+from support import TORCH, bits, compare, refusal, save
+
+RANDOM = np.random.default_rng(0)
+TABLE = np.float32(RANDOM.normal(size=(5, 4)) * 10.0 ** RANDOM.integers(-6, 6, (5, 4)))
+
+
+def rows(separator=", ", spell="{:.9g}".format, end="\n", values=TABLE):
+    return "".join(separator.join(spell(float(x)) for x in row) + end for row in values)
+
+
+def with_comma(value):
+    return f"{value:.9g}".replace(".", ",")
+
+
+def printed(show, values):
+    with np.printoptions(floatmode="unique", threshold=sys.maxsize):
+        return show(values)
+
+
+def write(folder, text, name="a.txt"):
+    (folder / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return folder / name
+
+
+FORMS = {
+    "commas": rows(","),
+    "commas and spaces": rows(),
+    "semicolons": rows(";"),
+    "tabs": rows("\t"),
+    "spaces": rows(" "),
+    "aligned": rows("", "{:18.8e}".format),
+    "quoted": rows(",", '"{:.9g}"'.format),
+    "decimal commas, semicolons": rows(";", with_comma),
+    "decimal commas, tabs": rows("\t", with_comma),
+    "decimal commas, spaces": rows(" ", with_comma),
+    "decimal commas, quoted": rows(",", lambda x: f'"{with_comma(x)}"'),
+    "hex floats": rows(" ", float.hex),
+    "hex floats in capitals": rows(" ", lambda x: x.hex().upper()),
+    "Fortran": rows(" ", lambda x: f"{x:.8E}".replace("E", "D")),
+    "Fortran's full columns": rows("", lambda x: f"{x: .8E}".replace("E", "D")),
+    "C literals": "float want[5][4] = {\n{" + rows(", ", "{:.8e}f".format, "},\n{")[:-1] + "};\n",
+    "plus signs": rows(" ", "{:+.9g}".format),
+    "minus signs of print": rows().replace("-", "−"),
+    "shortest": rows(" ", lambda x: repr(np.float32(x))),
+    "Python list": repr(TABLE.tolist()),
+    "NumPy str": printed(str, TABLE),
+    "NumPy repr": printed(repr, TABLE),
+    "PyTorch": printed(repr, TABLE)
+    .replace("array", "tensor")
+    .replace("dtype=float32", "device='cuda:0',\n       grad_fn=<AddBackward0>"),
+    "label": "out = " + printed(repr, TABLE),
+    "title": "Results of run 3, 2024-01-02\n\n" + rows(),
+    "header": "x0,x1,x2,x3\n" + rows(","),
+    "comments": "# 5 4\n" + rows(" ") + "# done\n",
+    "trailing separators": rows(";", end=";;\n"),
+    "empty rows": "\n\n" + rows(",", end="\n,,,\n\n"),
+    "no last line end": rows().rstrip(),
+    "CRLF": rows(end="\r\n"),
+    "CR": rows(end="\r"),
+    "BOM": rows().encode("utf-8-sig"),
+    "UTF-16": ("Größe\r\n" + rows("\t", end="\r\n")).encode("utf-16"),
+    "UTF-16, big-endian": ("\ufeff" + rows()).encode("utf-16-be"),
+    "Latin-1 title": ("Größe in µm\n" + rows()).encode("latin-1"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form(tmp_path, form):
+    path = write(tmp_path, FORMS[form])
+    assert assert_reads_as(path, TABLE, tmp_path)["remarks"] == []
+    assert_identical(compare(path, path), TABLE)
+
+
+def test_a_title_and_twenty_decimals():
+    text = TORCH / "question.avx2.txt"
+    assert_identical(compare(text, TORCH / "question.avx2.npy"), np.load(text.with_suffix(".npy")))
+    found = compare(text, TORCH / "question.default.npy", status=1)
+    assert (found["differing"], found["max_ulp"]) == (704, 16)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int8", "int64", "uint64"])
+@pytest.mark.parametrize("show", [str, repr, lambda values: " ".join(map(str, values.flat))])
+def test_any_value_as_numpy_prints_it(tmp_path, dtype, show):
+    values = np.nan_to_num(any_bits(dtype, (7, 1, 8, 9)))
+    assert_reads_as(write(tmp_path, printed(show, values)), values, tmp_path)
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32", "float64", "int32", "complex64"])
+def test_savetxt(tmp_path, dtype):
+    values = (RANDOM.normal(size=(4, 6)) * 99).astype(dtype)
+    np.savetxt(tmp_path / "a.txt", values, header="a header\nof 2 lines")
+    assert_reads_as(tmp_path / "a.txt", values, tmp_path)
+
+
+@pytest.mark.parametrize("show", [str, repr])
+def test_complex_numbers_become_pairs(tmp_path, show):
+    values = np.ascontiguousarray(TABLE).view("complex64")
+    path = write(tmp_path, printed(show, values))
+    assert_reads_as(path, values, tmp_path)
+    assert_identical(compare(path, path), plain(values))
+
+
+def test_a_numeral_is_rounded_once(tmp_path):
+    """By way of float64, it would fall on the tie below, and then to the even neighbour."""
+    path = write(tmp_path, "1.00000005960464477539062500000000001")
+    assert_reads_as(path, np.float32([1 + 2**-23]), tmp_path)
+
+
+def test_nan_and_infinity_in_any_spelling(tmp_path):
+    spellings = {
+        np.nan: "nan NaN NAN +nan -nan nan(ind) -nan(0x1) NaNQ qnan 1.#QNAN -1.#IND00 .nan NaN32",
+        np.inf: "inf Inf INF +inf Infinity +INFINITY 1.#INF 1.#INF00e+000 .inf ∞ Inf32",
+        -np.inf: "-inf -Inf -Infinity -1.#INF −∞",
+    }
+    values = np.float32([value for value, words in spellings.items() for _ in words.split()])
+    path = write(tmp_path, " ".join(spellings.values()))
+    assert compare(path, save(tmp_path / "b.npy", values), status=0)["elements"] == values.size
+
+
+def test_the_sign_of_zero_is_kept(tmp_path):
+    path = write(tmp_path, "-0 -0.0 0 -0x0p+0")
+    assert_reads_as(path, np.float32([-0.0, -0.0, 0, -0.0]), tmp_path)
+
+
+@pytest.mark.parametrize("values", [[1.5, 2.25], [[1.0, 5.0], [2.0, 25.0]]])
+def test_the_other_side_tells_what_a_comma_means(tmp_path, values):
+    assert_reads_as(write(tmp_path, "1,5\n2,25\n"), np.array(values), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("1,5\n2,25\n", "line 1: “1,5” may be one number with a decimal comma, or two"),
+        ("1.5;2,5\n", "line 1: “2,5” has a decimal comma"),
+        ("1.5;1,234.5\n", "line 1: “1,234.5” has its thousands marked"),
+        ("1.5,2.5\n3.5,,4.5\n", "line 2: a field is empty"),
+        ("1.5,2.5\n,4.5\n", "line 2: a field is empty"),
+        ("1.5 2.5\n3.5 4.5x\n", "line 2: “4.5x” is not a number"),
+        ("1.5 2.5 O.5\n3.5 4.5 5.5\n", "line 1: “O.5” is not a number"),
+        ("1.5\n#N/A\n", "line 2: “#N/A” is not a number"),
+        ("1.5 ******\n", "line 1: “******” is not a number"),
+        ("0x3f800000\n", "no line of it is all numbers"),
+        ("[[1.5, 2.5], [3.5,", "cut short"),
+        ("1.5]", "never opened"),
+        ("[" * 99, "nested too deeply"),
+        ("1e999", "cannot hold 1e999"),
+        (repr(np.arange(2000.0)), "“...” stands for elements that were left out"),
+        (str(np.ones((50, 50))), "“...” stands for elements that were left out"),
+        ("[1.5, …, 2.5]", "“...” stands for elements that were left out"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_is_unclear_is_refused(tmp_path, text, why):
+    path = write(tmp_path, text)
+    line = refusal("compare", path, path)
+    assert "a.txt" in line
+    assert why in line
+
+
+def test_another_count_names_both_shapes(tmp_path):
+    path = write(tmp_path, rows(values=TABLE[:4]))
+    line = refusal("compare", path, save(tmp_path / "b.npy", TABLE))
+    assert "(4, 4)" in line
+    assert "(5, 4)" in line
+
+
+def test_a_transposed_table_is_remarked_on(tmp_path):
+    path = write(tmp_path, rows(values=TABLE.T))
+    assert "transpose" in compare(path, save(tmp_path / "b.npy", TABLE), status=1)["remarks"][0]
+
+
+SMOOTH = np.float32(RANDOM.uniform(0.1, 9, (10, 10)))
+
+
+@pytest.mark.parametrize("spell", ["{:f}", "{:.4f}", "{:g}", "{:e}", "{:.7g}"])
+def test_too_few_digits_are_never_counted_as_differences(tmp_path, spell):
+    path = write(tmp_path, rows(spell=spell.format, values=SMOOTH))
+    other = save(tmp_path / "b.npy", SMOOTH)
+    for pair in ((path, other), (other, path), (path, path)):
+        line = refusal("compare", *pair)
+        assert "too few digits" in line
+        assert "%.9g" in line
+    assert "printing alone" in compare(path, other, "--atol", "1e-4", status=0)["remarks"][0]
+
+
+def test_digits_of_a_float32_are_too_few_for_a_float64(tmp_path):
+    values = RANDOM.normal(size=(9, 9))
+    path = write(tmp_path, rows(values=values))
+    assert "%.17g" in refusal("compare", path, save(tmp_path / "b.npy", values))
+
+
+@pytest.mark.parametrize("spell", ["{:.9g}".format, lambda x: repr(np.float32(x))])
+def test_one_ulp_shows_through_digits_that_suffice(tmp_path, spell):
+    other = SMOOTH.copy()
+    bits(other)[3] += 1
+    path = write(tmp_path, rows(spell=spell, values=SMOOTH))
+    found = compare(path, save(tmp_path / "b.npy", other), status=1)
+    assert (found["differing"], found["max_ulp"]) == (10, 1)
+
+
+def test_few_digits_will_do_for_round_values(tmp_path):
+    path = write(tmp_path, "0.500000 1.250000 -3.000000\n")
+    assert_reads_as(path, np.float32([0.5, 1.25, -3]), tmp_path)
+
+
+def test_digits_beyond_the_other_side_s_type_are_remarked_on(tmp_path):
+    values = RANDOM.normal(size=(3, 3))
+    path = write(tmp_path, rows(spell=repr, values=values))
+    other = save(tmp_path / "b.npy", np.float32(values))
+    assert "more digits than float32" in compare(path, other, status=0)["remarks"][0]
+    assert 0 < compare(f"{path}:float64", other, status=0)["max_ulp"] <= 0.5
+
+
+def test_an_integer_type_takes_no_fraction(tmp_path):
+    path = write(tmp_path, "1 2\n3 4.5\n")
+    other = save(tmp_path / "b.npy", np.int32([1, 2, 3, 4]))
+    assert "line 2: int32 cannot hold 4.5" in refusal("compare", path, other)
