@@ -2,6 +2,7 @@
 
 #include "core/diagnostic.h"
 #include "core/resource.h"
+#include "frontend/unconstrain.h"
 
 #include <glib/gstdio.h>
 #include <sys/mman.h>
@@ -15,7 +16,12 @@ enum
 /* With anything less, clang rounds 1.0f / 3.0f, merges equal products and loses positions. */
 #define AS_WRITTEN                                                                                 \
   "-O0 -ffp-contract=off -Xclang -fexperimental-strict-floating-point -frounding-math "            \
-  "-gline-directives-only -w -S -o - -"
+  "-gline-directives-only -w -fno-crash-diagnostics -emit-llvm -S -o - -"
+
+#define BACK_END                                                                                   \
+  "clang -x ir --target=nvptx64-nvidia-cuda -march=sm_75 -Xclang -target-feature "                 \
+  "-Xclang +ptx63 -O0 -ffp-contract=off "                                                          \
+  "-w -fno-crash-diagnostics -S -o - -"
 
 static const struct
 {
@@ -113,11 +119,13 @@ wait_within (GSubprocess *process, const UlpLimit *limit, GError **error)
 }
 
 static gboolean
-run_clang (const char *command, const GString *text, const Streams *streams, const UlpLimit *limit,
+run_clang (const char *command, const char *text, const Streams *streams, const UlpLimit *limit,
            GError **error)
 {
+  size_t length = strlen (text);
+
   if (streams->output < 0 || streams->log < 0
-      || pwrite (streams->input, text->str, text->len, 0) != (gssize) text->len)
+      || pwrite (streams->input, text, length, 0) != (gssize) length)
     return ulp_fail_errno (error);
 
   g_autoptr (GSubprocess) process = start (command, streams, error);
@@ -132,17 +140,25 @@ run_clang (const char *command, const GString *text, const Streams *streams, con
                    first != NULL ? first : _ ("it gives no reason"));
 }
 
+static char *
+translate (const char *command, const char *text, const UlpLimit *limit, GError **error)
+{
+  g_auto (Streams) streams
+      = { memfd_create ("input", MFD_CLOEXEC), memfd_create ("output", MFD_CLOEXEC),
+          memfd_create ("log", MFD_CLOEXEC) };
+
+  return run_clang (command, text, &streams, limit, error) ? read_stream (streams.output, error)
+                                                           : NULL;
+}
+
 char *
 ulp_frontend_compile_as_written (const UlpLaunch *launch, const UlpLimit *limit, GError **error)
 {
   UlpDialect dialect = ulp_launch_get_dialect (launch);
   g_autoptr (GString) text
       = ulp_launch_compose (launch, ulp_get_prelude (dialects[dialect].prelude));
-  g_auto (Streams) streams
-      = { memfd_create ("source", MFD_CLOEXEC), memfd_create ("ptx", MFD_CLOEXEC),
-          memfd_create ("log", MFD_CLOEXEC) };
+  g_autofree char *strict = translate (dialects[dialect].command, text->str, limit, error);
+  g_autofree char *plain = strict != NULL ? ulp_unconstrain (strict) : NULL;
 
-  return run_clang (dialects[dialect].command, text, &streams, limit, error)
-             ? read_stream (streams.output, error)
-             : NULL;
+  return plain != NULL ? translate (BACK_END, plain, limit, error) : NULL;
 }

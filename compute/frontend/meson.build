@@ -1,3 +1,4 @@
 compute_sources += files(
   'clang.c',
+  'unconstrain.c',
 )

@@ -143,58 +143,16 @@ fold_reinterpretation (UlpProgram *program, const UlpFlow *flow, UlpInstruction 
     become_move (instruction, earlier->operands[0]);
 }
 
-/* The stable operand that @ref is @op of, with the constant @bits; otherwise 0. */
-static UlpRef
-undo (const UlpProgram *program, const UlpFlow *flow, UlpRef ref, UlpOp op, uint64_t bits)
-{
-  const UlpInstruction *definition = ulp_flow_get_definition (flow, ref);
-
-  return definition != NULL && definition->op == op
-                 && (definition->operands[1] == 0
-                     || is_number (program, definition->operands[1], bits))
-                 && ulp_flow_is_stable (flow, definition->operands[0])
-             ? definition->operands[0]
-             : 0;
-}
-
-/* clang converts an int by putting it, with its sign bit flipped, into the last digits of 2^52,
- * and subtracting 2^52 + 2^31. That is exact. */
-static void
-fold_integer_conversion (const UlpProgram *program, const UlpFlow *flow,
-                         UlpInstruction *instruction)
-{
-  const uint64_t power = ulp_double_to_bits (0x1p52), sign = UINT64_C (1) << 31;
-  UlpRef bits = undo (program, flow, instruction->operands[0], ULP_OP_FROM_BITS, 0);
-  UlpRef flipped = undo (program, flow, bits, ULP_OP_OR, power);
-  UlpRef integer = undo (program, flow, flipped, ULP_OP_XOR, sign);
-
-  if (integer != 0 && is_number (program, instruction->operands[1], power | sign)
-      && ulp_dtypes[ulp_flow_get_definition (flow, flipped)->dtype].size == 4)
-    *instruction = (UlpInstruction){ ULP_OP_FROM_INTEGER, ULP_FLOAT64, ULP_INT32,
-                                     instruction->result, { integer }, .line = instruction->line };
-}
-
 /* Only steps that change no value are dropped. */
 static void
-fold_real (const UlpProgram *program, const UlpFlow *flow, UlpInstruction *instruction)
+fold_real (const UlpFlow *flow, UlpInstruction *instruction)
 {
   const UlpInstruction *earlier = ulp_flow_get_definition (flow, instruction->operands[0]);
 
-  if (earlier == NULL || !ulp_flow_is_stable (flow, earlier->operands[0]))
-    return;
-  if (instruction->function == ULP_FN_SUBTRACT && instruction->dtype == ULP_FLOAT64
-      && instruction->manner.rounding == ULP_ROUND_NEAREST)
-    fold_integer_conversion (program, flow, instruction);
-  else if (instruction->function == ULP_FN_CONVERT && earlier->op == ULP_OP_FROM_INTEGER
-           && earlier->dtype == ULP_FLOAT64 && earlier->from == ULP_INT32)
-    *instruction = (UlpInstruction){
-      ULP_OP_FROM_INTEGER,      instruction->dtype,       ULP_INT32,
-      instruction->result,      { earlier->operands[0] }, .manner = instruction->manner,
-      .line = instruction->line
-    };
-  else if (ulp_function_is_whole (instruction->function) && earlier->op == ULP_OP_REAL
-           && ulp_function_is_whole (earlier->function) && earlier->dtype == instruction->dtype
-           && !instruction->manner.one_nan)
+  if (earlier != NULL && ulp_flow_is_stable (flow, earlier->operands[0])
+      && ulp_function_is_whole (instruction->function) && earlier->op == ULP_OP_REAL
+      && ulp_function_is_whole (earlier->function) && earlier->dtype == instruction->dtype
+      && !instruction->manner.one_nan)
     become_move (instruction, earlier->result);
 }
 
@@ -259,7 +217,7 @@ ulp_fold (UlpProgram *program, const UlpFlow *flow, UlpInstruction *instruction)
   else if (op == ULP_OP_SELECT)
     fold_select (program, flow, instruction);
   else if (op == ULP_OP_REAL)
-    fold_real (program, flow, instruction);
+    fold_real (flow, instruction);
   else if (op == ULP_OP_FROM_BITS || op == ULP_OP_TO_BITS)
     fold_reinterpretation (program, flow, instruction);
   else if (op >= ULP_OP_LOAD && op <= ULP_OP_ATOMIC)

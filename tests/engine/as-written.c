@@ -1,0 +1,37 @@
+/* Usage: as-written CASE OUT.npy
+ *
+ * Runs the program that the exact values come from, but in the IEEE domain. It should then give
+ * what a strict compiler gives, which tests the engine's tidying apart from its balls. */
+#include "array/npy.h"
+#include "case/bind.h"
+#include "frontend/clang.h"
+#include "ptx/compile.h"
+#include "ptx/engine.h"
+
+int
+main (int argc, char **argv)
+{
+  const UlpLimit limit = { .seconds = 120 };
+  const UlpDomain *domain = &ulp_ieee_domain;
+  g_autoptr (GError) error = NULL;
+  UlpOutcome outcome = { 0 };
+
+  g_assert_cmpint (argc, ==, 3);
+
+  g_autoptr (UlpCase) spec = ulp_case_open (argv[1], &error);
+  g_assert_no_error (error);
+  g_autoptr (UlpLaunch) launch
+      = ulp_case_bind (spec, NULL, &(UlpBindHelp){ .open_array = ulp_npy_open }, &error);
+  g_assert_no_error (error);
+  g_autofree char *ptx = ulp_frontend_compile_as_written (launch, &limit, &error);
+  g_assert_no_error (error);
+  g_autoptr (UlpProgram) program = ulp_compile_as_written (ptx, launch, &error);
+  g_assert_no_error (error);
+  ulp_engine_run (program, &domain, 1, &limit, NULL, &outcome, &error);
+  g_assert_no_error (error);
+
+  g_autoptr (GPtrArray) values = outcome.values;
+  ulp_npy_save (values->pdata[0], argv[2], &error);
+  g_assert_no_error (error);
+  return 0;
+}
