@@ -1,6 +1,9 @@
 # Each NAME is tests/test_NAME.py. The slowest come first, so that the cores finish together.
 python_tests = [
   'bundle',
+  'random_kernels',
+  'exact',
+  'emulated',
   'cuda',
   'cases',
   'failures',
@@ -17,6 +20,7 @@ python_tests = [
 ]
 
 subdir('cuda-double')
+subdir('engine')
 
 # The distribution's Python has the modules that build-aux/setup installs; another on PATH may not.
 python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
@@ -31,7 +35,7 @@ foreach name : python_tests
     name,
     python,
     args: ['-m', 'pytest', '-q', '-p', 'tap_output', files('test_@0@.py'.format(name))],
-    depends: [ulpscope, worker, cuda_double],
+    depends: [ulpscope, worker, cuda_double, as_written],
     env: test_environment,
     protocol: 'tap',
     timeout: 600,

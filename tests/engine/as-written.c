@@ -7,6 +7,7 @@
 #include "frontend/clang.h"
 #include "ptx/compile.h"
 #include "ptx/engine.h"
+#include "run/resolve.h"
 
 int
 main (int argc, char **argv)
@@ -21,7 +22,7 @@ main (int argc, char **argv)
   g_autoptr (UlpCase) spec = ulp_case_open (argv[1], &error);
   g_assert_no_error (error);
   g_autoptr (UlpLaunch) launch
-      = ulp_case_bind (spec, NULL, &(UlpBindHelp){ .open_array = ulp_npy_open }, &error);
+      = ulp_case_bind (spec, NULL, &(UlpBindHelp){ .open_array = ulp_resolve_array }, &error);
   g_assert_no_error (error);
   g_autofree char *ptx = ulp_frontend_compile_as_written (launch, &limit, &error);
   g_assert_no_error (error);
