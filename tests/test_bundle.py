@@ -88,13 +88,8 @@ def test_the_gpu_check_passes_and_saves_the_studies(bundle, bare_machine):
 
     results = read_results(out / "fd-step.h5")
     assert_same_bits(results["cuda1.strict"], reference.fd_step(*reference.fd_inputs()))
-    if "cuda-emulated.fast" in results:
-        equal = np.sum(results["cuda-emulated.fast"] == results["cuda0.fast"])
-        assert (
-            f"fd-step: cuda-emulated.fast has the bits of cuda0.fast in {equal} of 250000" in text
-        )
-    else:
-        assert "fd-step: cuda-emulated.fast is not available" in text
+    equal = np.sum(results["cuda-emulated.fast"] == results["cuda0.fast"])
+    assert f"fd-step: cuda-emulated.fast has the bits of cuda0.fast in {equal} of 250000" in text
 
 
 @pytest.mark.usefixtures("nvrtc")

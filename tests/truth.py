@@ -67,7 +67,7 @@ def as_fractions(array):
 
 
 def as_mpfr(array):
-    with np.errstate(invalid="ignore"):
+    with np.errstate(all="ignore"):
         return np.vectorize(lambda value: gmpy2.mpfr(float(value)), [object])(array)
 
 
