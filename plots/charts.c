@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#define HEADROOM 1.1
+
 enum
 {
   TITLE_HEIGHT = 22,
@@ -50,7 +52,7 @@ lay_out (UlpRect area, const UlpStats *stats, const UlpView *view)
   return self;
 }
 
-/* Neighbouring buckets that share one bar. */
+/* Neighbouring buckets that share one bar, which shows the highest of them. */
 typedef struct
 {
   uint64_t differing;
@@ -58,13 +60,13 @@ typedef struct
 } Bar;
 
 static Bar
-sum_buckets (const UlpAxisProfile *profile, guint first, guint count)
+merge_buckets (const UlpAxisProfile *profile, guint first, guint count)
 {
   Bar bar = { 0 };
 
   for (guint bucket = first; bucket < MIN (first + count, profile->buckets); bucket++)
     {
-      bar.differing += profile->differing[bucket];
+      bar.differing = MAX (bar.differing, profile->differing[bucket]);
       bar.worst_bin = MAX (bar.worst_bin, profile->worst_bin[bucket]);
     }
   return bar;
@@ -79,16 +81,18 @@ draw_bars (UlpCanvas *canvas, UlpRect plot, const UlpAxisProfile *profile, UlpRa
   uint64_t highest = 1;
 
   for (guint first = 0; first < profile->buckets; first += group)
-    highest = MAX (highest, sum_buckets (profile, first, group).differing);
-  ulp_axis_draw_numbers (canvas, plot, 0, (double) highest, TRUE);
+    highest = MAX (highest, merge_buckets (profile, first, group).differing);
+
+  double top = HEADROOM * (double) highest;
+  ulp_axis_draw_numbers (canvas, plot, 0, top, TRUE);
 
   for (guint first = 0; first < profile->buckets; first += group)
     {
-      Bar bar = sum_buckets (profile, first, group);
+      Bar bar = merge_buckets (profile, first, group);
       double left = round (MAX (ulp_axis_to_pixel (&axis, first * bucket_span), plot.x));
       double right = round (
           MIN (ulp_axis_to_pixel (&axis, (first + group) * bucket_span), plot.x + plot.width));
-      double height = MAX (round (plot.height * (double) bar.differing / (double) highest), 2);
+      double height = MAX (round (plot.height * (double) bar.differing / top), 2);
 
       if (bar.differing > 0 && right >= left)
         ulp_canvas_fill (canvas,

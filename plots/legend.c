@@ -121,10 +121,39 @@ flow (const UlpLegend *self, UlpCanvas *canvas, UlpRect area)
   return y + ROW_HEIGHT;
 }
 
+/* The title, and under it the bins in columns. FALSE, with nothing drawn, if they do not fit. */
+static gboolean
+draw_columns (const UlpLegend *self, UlpCanvas *canvas, UlpRect area)
+{
+  int most_rows = (int) (area.height / ROW_HEIGHT) - 1, count = self->count - 1;
+  double width = 0;
+
+  if (most_rows < 2 || ulp_measure_is_value (self->measure))
+    return FALSE;
+  for (int i = 1; i < self->count; i++)
+    width = MAX (width, get_text_offset (&self->items[i]) + self->items[i].text_width + GAP);
+
+  int columns = MAX ((count + most_rows - 1) / most_rows, area.width >= 2 * width ? 2 : 1);
+  int rows = (count + columns - 1) / columns;
+  if (columns * width - GAP > area.width)
+    return FALSE;
+  width = floor (MIN (width + 2 * GAP, (area.width + GAP) / columns));
+  draw_item (self, &self->items[0], canvas, area.x, area.y);
+  for (int i = 0; i < count; i++)
+    {
+      int column = i / rows, row = 1 + i % rows;
+
+      draw_item (self, &self->items[1 + i], canvas, area.x + column * width,
+                 area.y + row * ROW_HEIGHT);
+    }
+  return TRUE;
+}
+
 void
 ulp_legend_draw (const UlpLegend *self, UlpCanvas *canvas, UlpRect area)
 {
-  flow (self, canvas, area);
+  if (!draw_columns (self, canvas, area))
+    flow (self, canvas, area);
 }
 
 double

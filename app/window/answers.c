@@ -44,22 +44,25 @@ new_side_button (const UlpEntry *entry, guint number, int side)
 static GtkWidget *
 new_flags (const UlpEntry *entry)
 {
-  g_autoptr (GString) text = g_string_new (NULL);
   g_autofree char *name = g_strdup_printf (_ ("Flags of %s"), entry->title);
-  GtkWidget *expander = gtk_expander_new (_ ("Flags"));
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "row-spacing", 6, "column-spacing", 14, NULL);
+  GtkWidget *popover = g_object_new (GTK_TYPE_POPOVER, "child", grid, NULL);
+  GtkWidget *button = g_object_new (GTK_TYPE_MENU_BUTTON, "icon-name", "emblem-system-symbolic",
+                                    "popover", popover, "tooltip-text", name, "css-classes",
+                                    (const char *[]){ "flat", "side", NULL }, NULL);
 
-  for (guint i = 0; i < entry->members->len; i++)
+  for (int i = 0; i < (int) entry->members->len; i++)
     {
       const UlpResult *result = entry->members->pdata[i];
+      GtkWidget *flags = ulp_label_new (*result->flags != '\0' ? result->flags : _ ("no flags"),
+                                        "monospace value");
 
-      g_string_append_printf (text, "%s%s: %s", i > 0 ? "\n" : "", result->name,
-                              *result->flags != '\0' ? result->flags : _ ("no flags"));
+      g_object_set (flags, "selectable", TRUE, "focusable", FALSE, "max-width-chars", 64, NULL);
+      gtk_grid_attach (grid, ulp_label_new (result->name, "caption-heading"), 0, i, 1, 1);
+      gtk_grid_attach (grid, flags, 1, i, 1, 1);
     }
-  gtk_expander_set_child (GTK_EXPANDER (expander), ulp_label_new (text->str, ""));
-  gtk_label_set_selectable (GTK_LABEL (gtk_expander_get_child (GTK_EXPANDER (expander))), TRUE);
-  gtk_widget_add_css_class (expander, "caption");
-  ulp_set_accessible_name (expander, name);
-  return expander;
+  ulp_set_accessible_name (button, name);
+  return button;
 }
 
 static Card
@@ -68,29 +71,35 @@ add_card (UlpAnswers *self, guint number)
   const UlpEntry *entry = &self->overview->entries[number];
   g_autofree char *members = ulp_entry_dup_members (entry, ", ");
   GtkBox *box = GTK_BOX (gtk_box_new (GTK_ORIENTATION_VERTICAL, 2));
-  GtkBox *top = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 4));
+  GtkBox *top = GTK_BOX (gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 2));
   Card card = { GTK_WIDGET (box),
                 { new_side_button (entry, number, 0), new_side_button (entry, number, 1) },
                 GTK_LABEL (ulp_label_new ("", "caption quiet")),
                 GTK_LABEL (ulp_label_new ("", "caption success")) };
 
   gtk_widget_set_hexpand (GTK_WIDGET (card.praise), TRUE);
+  gtk_widget_set_margin_start (GTK_WIDGET (card.praise), 4);
   gtk_label_set_wrap (card.praise, FALSE);
   gtk_box_append (top, g_object_new (GTK_TYPE_LABEL, "label", entry->title, "css-classes",
                                      (const char *[]){ "heading", NULL }, NULL));
-  if (entry->side->caveat != NULL)
-    gtk_box_append (top, g_object_new (GTK_TYPE_LABEL, "label", entry->side->caveat, "valign",
-                                       GTK_ALIGN_CENTER, "css-classes",
-                                       (const char *[]){ "badge", NULL }, NULL));
   gtk_box_append (top, GTK_WIDGET (card.praise));
+  if (entry->members->len > 0)
+    gtk_box_append (top, new_flags (entry));
   gtk_box_append (top, card.buttons[0]);
   gtk_box_append (top, card.buttons[1]);
   gtk_box_append (box, GTK_WIDGET (top));
+  if (entry->side->caveat != NULL)
+    gtk_box_append (box, g_object_new (GTK_TYPE_LABEL, "label", entry->side->caveat, "halign",
+                                       GTK_ALIGN_START, "css-classes",
+                                       (const char *[]){ "badge", NULL }, NULL));
   if (number < self->overview->answers)
-    gtk_box_append (box, ulp_label_new (members, "members"));
+    {
+      GtkWidget *label = ulp_label_new ("", "members");
+
+      ulp_label_set_list (GTK_LABEL (label), members);
+      gtk_box_append (box, label);
+    }
   gtk_box_append (box, GTK_WIDGET (card.error));
-  if (entry->members->len > 0)
-    gtk_box_append (box, new_flags (entry));
   gtk_box_append (self->list, card.box);
   return card;
 }
@@ -164,7 +173,7 @@ describe_error (const UlpOverview *overview, guint entry)
     {
       uint64_t undecided = overview->study->exact->undecided;
 
-      return undecided == 0 ? g_strdup (_ ("Real arithmetic, rounded once; all decided"))
+      return undecided == 0 ? g_strdup (_ ("Real arithmetic, rounded once"))
                             : g_strdup_printf (_ ("Real arithmetic, rounded once; %s undecided"),
                                                ulp_text_count (undecided).text);
     }
@@ -172,11 +181,10 @@ describe_error (const UlpOverview *overview, guint entry)
   const UlpStats *stats = ulp_overview_peek (overview, entry, overview->answers);
   if (stats == NULL || stats->related[ULP_UNDECIDED] == stats->elements)
     return NULL;
-  return g_strdup_printf (
-      ulp_stats_count_mismatches (stats) > 0
-          ? _ ("NaN or ∞ against exact; else at most %s ULP from it, %s on average")
-          : _ ("At most %s ULP from exact, %s on average"),
-      ulp_stats_format_max (stats).text, ulp_text_real (stats->mean_ulp).text);
+  return g_strdup_printf (ulp_stats_count_mismatches (stats) > 0
+                              ? _ ("NaN or ∞ against exact; else error ≤ %s ULP, mean %s")
+                              : _ ("Error ≤ %s ULP, mean %s"),
+                          ulp_stats_format_max (stats).text, ulp_text_real (stats->mean_ulp).text);
 }
 
 static void

@@ -157,25 +157,6 @@ read_element (gpointer data, const UlpProgress *progress, GError **error)
                                    error);
 }
 
-/* It may wrap after a comma, but not between an axis and its index. */
-static void
-show_position (GtkLabel *label, const char *position)
-{
-  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
-
-  for (guint start = 0; start < strlen (position);)
-    {
-      PangoAttribute *unbroken = pango_attr_allow_breaks_new (FALSE);
-
-      unbroken->start_index = start;
-      unbroken->end_index = start + (guint) strcspn (position + start, ",");
-      start = unbroken->end_index + strlen (", ");
-      pango_attr_list_insert (attributes, unbroken);
-    }
-  gtk_label_set_text (label, position);
-  gtk_label_set_attributes (label, attributes);
-}
-
 static void
 show_element (gpointer owner, gpointer data, const GError *error)
 {
@@ -192,7 +173,7 @@ show_element (gpointer owner, gpointer data, const GError *error)
 
   g_autofree char *position
       = ulp_position_describe (&request->pair->shape, self->reading->position);
-  show_position (self->position, position);
+  ulp_label_set_list (self->position, position);
   gtk_label_set_text (
       self->distance,
       ulp_distance_abbreviate (&request->element.distance, request->pair->truth != NULL).text);

@@ -51,6 +51,34 @@ ulp_label_new (const char *text, const char *classes)
                        PANGO_WRAP_WORD_CHAR, "css-classes", names, NULL);
 }
 
+void
+ulp_label_set_list (GtkLabel *label, const char *list)
+{
+  enum
+  {
+    LONGEST_UNBROKEN = 30
+  };
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  for (guint start = 0; start < strlen (list);)
+    {
+      guint length = (guint) strcspn (list + start, ",");
+
+      if (length <= LONGEST_UNBROKEN)
+        {
+          PangoAttribute *unbroken = pango_attr_allow_breaks_new (FALSE);
+
+          unbroken->start_index = start;
+          unbroken->end_index = start + length;
+          pango_attr_list_insert (attributes, unbroken);
+        }
+      start += length + strlen (", ");
+    }
+  gtk_label_set_text (label, list);
+  gtk_label_set_attributes (label, attributes);
+}
+
 GtkWidget *
 ulp_row_new (const char *title, const char *subtitle)
 {
@@ -69,8 +97,8 @@ ulp_set_accessible_name (gpointer widget, const char *name)
   /* A label that GTK has tied to the widget would be read out as well. */
   gtk_accessible_reset_relation (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_RELATION_LABELLED_BY);
   gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
-  /* It is the button inside a drop-down that takes the focus. */
-  if (GTK_IS_DROP_DOWN (widget))
+  /* It is the button inside these that takes the focus. */
+  if (GTK_IS_DROP_DOWN (widget) || GTK_IS_MENU_BUTTON (widget))
     ulp_set_accessible_name (gtk_widget_get_first_child (widget), name);
 }
 

@@ -21,6 +21,9 @@ void ulp_install_bin_styles (void);
 /* Plain text, at the left, wrapping. @classes are style classes with spaces between them. */
 GtkWidget *ulp_label_new (const char *text, const char *classes);
 
+/* Shows items with ", " between them, and wraps after those commas where it can. */
+void ulp_label_set_list (GtkLabel *label, const char *list);
+
 /* A row that shows its texts as they are. */
 GtkWidget *ulp_row_new (const char *title, const char *subtitle);
 

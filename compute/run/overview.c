@@ -302,12 +302,18 @@ ulp_overview_dup_remarks (const UlpOverview *self, const UlpStats *stats, const 
 {
   g_autofree char *about_pair = stats != NULL ? ulp_stats_dup_remarks (stats) : g_strdup ("");
   g_autofree char *verdict = self != NULL ? ulp_overview_dup_verdict (self) : g_strdup ("");
-  const char *parts[] = { scale != NULL ? ulp_scale_get_remark (scale) : "", about_pair,
-                          self != NULL && self->count > 1 ? get_unanimity (self) : "", verdict };
+  const UlpSide *a = stats != NULL ? stats->pair->a : NULL;
+  const UlpSide *b = stats != NULL && stats->pair->b != a ? stats->pair->b : NULL;
+  const char *parts[] = { scale != NULL ? ulp_scale_get_remark (scale) : "",
+                          about_pair,
+                          a != NULL ? a->remark : NULL,
+                          b != NULL ? b->remark : NULL,
+                          self != NULL && self->count > 1 ? get_unanimity (self) : "",
+                          verdict };
   GString *text = g_string_new (NULL);
 
   for (gsize i = 0; i < G_N_ELEMENTS (parts); i++)
-    if (*parts[i] != '\0')
+    if (parts[i] != NULL && *parts[i] != '\0')
       ulp_say (text, "%s", parts[i]);
   return g_string_free (text, FALSE);
 }

@@ -42,11 +42,11 @@ def test_the_sidebar_has_each_answer_with_members_and_flags(launch, study):
     assert "gcc.strict, clang.strict" in labels
     assert "gcc.fast" in labels
 
-    expander = window.find("button", "Flags of Answer 2")
-    expander.activate()
+    button = window.find("button", "Flags of Answer 2")
+    window.click(*window.middle(button))
     with h5py.File(study) as file:
-        flags = f"gcc.fast: {file['results/gcc.fast'].attrs['flags']}"
-    window.until(lambda: flags in window.names(within=expander), flags)
+        flags = file["results/gcc.fast"].attrs["flags"]
+    window.until(lambda: flags in [node.name for node in button.walk()], flags)
 
 
 def test_one_click_changes_or_swaps_the_pair(launch, tmp_path):

@@ -231,7 +231,8 @@ def test_profiles_and_histogram_count_the_elements_and_move_the_view(launch_pair
     for plot, others in zip(plots, [(0, 1), (0, 2), (1, 2)], strict=False):
         counts = (steps > 0).sum(others)
         heights = pictures.is_warm(plot.cells((len(plot.pixels), len(counts)))).mean(0)
-        np.testing.assert_allclose(heights, counts / counts.max(), atol=0.02)
+        assert heights.max() > 0.85
+        np.testing.assert_allclose(heights / heights.max(), counts / counts.max(), atol=0.02)
 
     window.click(*on_screen(window, name, plots[3].point((0, 1), (1, 3))))
     window.find("label", "z 3, y 12, x 20")

@@ -73,7 +73,7 @@ def test_the_page_has_the_sentence_the_tables_and_the_versions(study, tmp_path):
     assert pictures.sentence(a, b) in text
     assert "A is gcc.fast, and B is clang.strict." in text
     assert "2 answers from 3 results" in text
-    assert "ULP identical 1 2 3–4" in text
+    assert {"identical", "3–4", "257–64k"} <= set(text.split())
     assert f"{pictures.describe(worst)} {a[worst]!s}" in text
     with h5py.File(study) as file:
         for result in file["results"].values():

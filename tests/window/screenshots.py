@@ -1,0 +1,40 @@
+"""Takes the pictures of the README and the manual. build-aux/screenshots starts it.
+
+Usage: screenshots.py PROGRAM FOLDER
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from desktop import Window
+from PIL import Image
+
+SIZE = (1280, 800)
+PAIR = "gcc.strict,opencl0.default"
+
+
+def photograph(window, path):
+    left, top, width, height = window.box(window.frame)
+    Image.fromarray(window.still()[top : top + height, left : left + width]).save(path)
+
+
+def main(program, folder, home):
+    def call(*arguments):
+        subprocess.run([program, *arguments], cwd=home, check=True, stdout=subprocess.DEVNULL)
+
+    call("run", "fd-step", "-o", "fd-step.h5")
+    call("report", "fd-step.h5", "-o", folder / "report.png", "--pair", PAIR)
+
+    with Window(program, home, "fd-step.h5", size=SIZE, GDK_SCALE="2") as window:
+        window.read("elements differ")
+        window.press("Use Answer 1 as A")
+        window.press("Use Answer 3 as B")
+        window.read("A is gcc.strict", "elements differ")
+        photograph(window, folder / "window.png")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(sys.argv[1], Path(sys.argv[2]), Path(scratch))
