@@ -32,8 +32,9 @@ typedef struct
   gboolean is_uneven;
   guint imaginary;
 
-  guint gaps;          /* commas and semicolons since the last number or bracket of this line */
-  guint indented_line; /* the first whose numbers start after an empty field */
+  guint gaps;        /* commas and semicolons since the last number or bracket of this line */
+  guint tabs;        /* since the last number */
+  guint padded_line; /* the first with an empty field that may be mere layout */
   gboolean line_has_numbers;
 } Reader;
 
@@ -82,12 +83,16 @@ static gboolean
 close_bracket (Reader *self, GError **error)
 {
   Level *level = &self->levels[self->depth];
+  gboolean holds_one = self->printout->numerals->len == level->first + 1 && self->gaps == 0;
 
   self->gaps = 0;
   if (level->calls > 0)
     level->calls--;
   else if (self->depth == 0)
     return refuse (self, self->line, _ ("a bracket is closed that was never opened"), error);
+  else if (holds_one && self->next[-1] == ')')
+    return refuse (self, self->line, _ ("a number in parentheses may stand for a negative one"),
+                   error);
   else
     {
       close_group (self, level);
@@ -146,8 +151,8 @@ read_number (Reader *self, GError **error)
     return refuse_word (self, error);
   if (self->line_has_numbers && self->gaps > 1)
     return refuse (self, self->line, _ ("a field is empty"), error);
-  if (!self->line_has_numbers && self->gaps > 0 && self->indented_line == 0)
-    self->indented_line = self->line;
+  if (self->padded_line == 0 && (self->line_has_numbers ? self->tabs > 1 : self->gaps > 0))
+    self->padded_line = self->line;
 
   /* The parts of complex numbers alternate. */
   if (numeral.is_imaginary && self->printout->numerals->len != 2 * self->imaginary++ + 1)
@@ -155,7 +160,7 @@ read_number (Reader *self, GError **error)
   numeral.line = self->line;
   g_array_append_val (self->printout->numerals, numeral);
   self->next = end;
-  self->gaps = 0;
+  self->gaps = self->tabs = 0;
   self->line_has_numbers = TRUE;
   return TRUE;
 }
@@ -177,6 +182,7 @@ read_piece (Reader *self, GError **error)
 
   self->next++;
   self->gaps += letter == ',' || letter == ';';
+  self->tabs += letter == '\t';
   if (letter == '\n')
     end_line (self);
   if (strchr (ULP_PROSE_OPENERS, letter) != NULL)
@@ -223,9 +229,9 @@ read_numbers (UlpPrintout *printout, const UlpProse *prose, GError **error)
     return refuse (&self, self.line, _ ("a complex number lacks one of its parts"), error);
   end_line (&self);
 
-  /* An empty first column is harmless, but an empty first field in some rows is a lost number. */
-  if (self.is_uneven && self.indented_line != 0)
-    return refuse (&self, self.indented_line, _ ("a field is empty"), error);
+  /* An empty column is harmless, but an empty field in only some rows is a lost number. */
+  if (self.is_uneven && self.padded_line != 0)
+    return refuse (&self, self.padded_line, _ ("a field is empty"), error);
   printout->shape = find_shape (&self);
   return TRUE;
 }
