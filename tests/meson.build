@@ -15,6 +15,7 @@ python_tests = [
   'bad_arrays',
   'import',
   'members',
+  'translation',
   'gpu_studies',
   'scripts',
 ]
@@ -35,7 +36,7 @@ foreach name : python_tests
     name,
     python,
     args: ['-m', 'pytest', '-q', '-p', 'tap_output', files('test_@0@.py'.format(name))],
-    depends: [ulpscope, worker, cuda_double, as_written],
+    depends: [ulpscope, worker, cuda_double, as_written, catalogues],
     env: test_environment,
     protocol: 'tap',
     timeout: 600,

@@ -9,12 +9,9 @@ from support import (
     PROFILES,
     TORCH,
     compare,
-    execute,
     list_devices,
-    parse_json,
     read_results,
     refusal,
-    require,
     run_case,
     save,
     ulpscope,
@@ -122,35 +119,6 @@ def test_odd_paths(tmp_path, name):
     options = {"only": "gcc.strict", "settings": {"input": given}, "env": {"TMPDIR": folder}}
     run_case("upsample3d", study, **options)
     assert compare(f"{study}:gcc.strict", TORCH / "question.default.npy")["differing"] == 0
-
-
-@pytest.fixture(scope="module")
-def german(tmp_path_factory):
-    """An environment in which a comma is the decimal point."""
-    folder = tmp_path_factory.mktemp("locales")
-    execute("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8", status=None)
-    env = {"LOCPATH": folder, "LC_ALL": "de_DE.UTF-8"}
-    require(execute("locale", "decimal_point", env=env).stdout == ",\n", "no German locale")
-    return env
-
-
-def test_json_is_the_same_in_any_locale(tmp_path, german):
-    a = save(tmp_path / "a.npy", np.float32([1.5] * 2000 + [np.nan, np.inf]))
-    b = save(tmp_path / "b.npy", np.float32([1.75] * 2002))
-    texts = {
-        ulpscope("compare", a, b, "--json", status=1, env=env).stdout
-        for env in (german, {"LC_ALL": "C"}, {"LC_ALL": "C.UTF-8"})
-    }
-    assert len(texts) == 1
-    found = parse_json(texts.pop())
-    assert found["max_absolute"] == 0.25
-    assert [element["a"] for element in found["top"][:3]] == ["nan", "inf", 1.5]
-
-
-def test_numbers_are_read_with_a_point_in_any_locale(tmp_path, german):
-    a, b = save(tmp_path / "a.npy", [1.5]), save(tmp_path / "b.npy", [1.75])
-    assert ulpscope("compare", a, b, "--atol=0.25", env=german).stderr == ""
-    assert ulpscope("compare", a, b, "--atol=0.24", env=german, status=1).stderr == ""
 
 
 def test_an_error_is_json_too(tmp_path):
