@@ -1,6 +1,7 @@
 #include "app/window/answers.h"
 
 #include "app/window/matrix.h"
+#include "app/window/member-list.h"
 #include "app/window/widgets.h"
 #include "run/tables.h"
 #include "ulp/sentence.h"
@@ -18,6 +19,7 @@ struct _UlpAnswers
   GtkBox *list;
   GtkWidget *matrix_box;
   UlpMatrix *matrix;
+  UlpMemberList *members;
 
   UlpComparison *comparison;
   UlpOverview *overview; /* that the cards were made for */
@@ -151,13 +153,14 @@ static void
 build (UlpAnswers *self, UlpOverview *overview)
 {
   g_autofree char *heading = ulp_overview_dup_heading (overview);
+  gboolean has_members = overview->catalog != NULL && overview->catalog->items->len > 0;
 
   ulp_remove_children (self->list);
   ulp_overview_unref (self->overview);
   self->overview = ulp_overview_ref (overview);
   self->cards = g_renew (Card, self->cards, overview->count);
   gtk_label_set_text (self->heading, heading);
-  gtk_widget_set_visible (self->matrix_box, overview->count > 1);
+  gtk_widget_set_visible (self->matrix_box, overview->count > (has_members ? 2 : 1));
   for (guint i = 0; i < overview->count; i++)
     self->cards[i] = add_card (self, i);
   if (overview->study != NULL)
@@ -224,6 +227,7 @@ ulp_answers_bind (UlpAnswers *self, UlpComparison *comparison)
   ulp_comparison_watch (comparison, "reset", update, self);
   ulp_comparison_watch (comparison, "advanced", update, self);
   ulp_matrix_bind (self->matrix, comparison);
+  ulp_member_list_bind (self->members, comparison);
 }
 
 static void
@@ -244,11 +248,13 @@ ulp_answers_class_init (UlpAnswersClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ulp_answers_dispose;
   g_type_ensure (ULP_TYPE_MATRIX);
+  g_type_ensure (ULP_TYPE_MEMBER_LIST);
   gtk_widget_class_set_template_from_resource (widget_class, ULP_UI ("answers"));
   gtk_widget_class_bind_template_child (widget_class, UlpAnswers, heading);
   gtk_widget_class_bind_template_child (widget_class, UlpAnswers, list);
   gtk_widget_class_bind_template_child (widget_class, UlpAnswers, matrix_box);
   gtk_widget_class_bind_template_child (widget_class, UlpAnswers, matrix);
+  gtk_widget_class_bind_template_child (widget_class, UlpAnswers, members);
 }
 
 static void

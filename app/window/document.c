@@ -1,6 +1,7 @@
 #include "app/window/document.h"
 
-#include "run/resolve.h"
+#include "run/opening.h"
+#include "study/file.h"
 
 /* Up to here, everything is measured before it is shown: the page then opens on the right pair,
  * and a damaged file never replaces the open one. */
@@ -15,7 +16,8 @@ ulp_document_request_free (gpointer data)
   UlpDocumentRequest *self = data;
 
   g_strfreev (self->paths);
-  ulp_side_unref (self->lone_array);
+  g_free (self->waiting);
+  g_strfreev (self->untyped);
   ulp_case_unref (self->spec);
   ulp_run_options_clear (&self->options);
   ulp_study_unref (self->study);
@@ -24,31 +26,19 @@ ulp_document_request_free (gpointer data)
 }
 
 static UlpOverview *
-open_paths (GStrv paths, UlpSide *lone_array, GError **error)
+open_paths (UlpDocumentRequest *self, const UlpProgress *progress, GError **error)
 {
-  g_autoptr (GPtrArray) sides = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_side_unref);
-
-  if (lone_array != NULL && g_strv_length (paths) == 1)
-    g_ptr_array_add (sides, ulp_side_ref (lone_array));
-  for (GStrv path = paths; *path != NULL; path++)
+  if (self->waiting != NULL && self->paths[1] == NULL && !ulp_study_file_probe (self->paths[0]))
     {
-      g_autoptr (UlpLocation) location = ulp_location_open (*path, error);
+      g_auto (GStrv) second = self->paths;
 
-      if (location == NULL)
-        return NULL;
-      if (location->study != NULL && location->name == NULL && g_strv_length (paths) == 1)
-        return ulp_overview_new (location->study, 0);
-
-      g_autoptr (UlpSide) side = ulp_location_dup_side (location, NULL, error);
-      if (side == NULL)
-        return NULL;
-      g_ptr_array_add (sides, ulp_side_new (*path, side->caveat, side->values, side->residuals));
-
-      g_autoptr (UlpPair) with_first = ulp_pair_new (sides->pdata[0], side, error);
-      if (with_first == NULL)
-        return NULL;
+      self->paths = g_strdupv ((char *[]){ self->waiting, second[0], NULL });
     }
-  return ulp_overview_new_for_sides ((UlpSide *const *) sides->pdata, sides->len);
+
+  UlpOverview *overview = ulp_open_files ((const char *const *) self->paths, progress, error);
+  if (overview == NULL)
+    self->untyped = ulp_dup_untyped ((const char *const *) self->paths);
+  return overview;
 }
 
 static UlpOverview *
@@ -76,9 +66,8 @@ ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **err
       return self->spec != NULL;
     }
 
-  UlpOverview *overview = self->overview = self->paths != NULL
-                                               ? open_paths (self->paths, self->lone_array, error)
-                                               : run (self, progress, error);
+  UlpOverview *overview = self->overview
+      = self->paths != NULL ? open_paths (self, progress, error) : run (self, progress, error);
   if (overview == NULL)
     return FALSE;
   if (overview->count == 0 || ulp_array_count (overview->entries[0].side->values) > QUICK_ELEMENTS)

@@ -8,12 +8,13 @@
 typedef struct
 {
   GStrv paths;
-  UlpSide *lone_array; /* that is open, if any; a second array joins it */
+  char *waiting; /* a file of arrays that is open alone, if any; a second one joins it */
   UlpCase *spec;
   UlpRunOptions options;
   UlpStudy *study;
 
   UlpOverview *overview; /* the outcome; NULL if the path was a case, which is then in `spec` */
+  GStrv untyped;         /* after a failure: those of the paths that are raw binary with no type */
 } UlpDocumentRequest;
 
 gboolean ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **error);

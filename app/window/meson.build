@@ -12,6 +12,8 @@ window_sources = files(
   'inspector.c',
   'job.c',
   'matrix.c',
+  'member-list.c',
+  'raw-dialog.c',
   'settings.c',
   'start-page.c',
   'study-page.c',

@@ -78,6 +78,17 @@ dup_first_log (const UlpOverview *overview)
   return g_strdup ("");
 }
 
+static gsize
+measure_common_folder (const char *a, const char *b)
+{
+  gsize length = 0;
+
+  for (gsize i = 0; a[i] == b[i] && a[i] != '\0' && a[i] != ':'; i++)
+    if (a[i] == G_DIR_SEPARATOR)
+      length = i + 1;
+  return length;
+}
+
 static char *
 dup_pair (const UlpComparisonState *state)
 {
@@ -86,7 +97,8 @@ dup_pair (const UlpComparisonState *state)
 
   g_autofree char *a = ulp_side_dup_label (state->overview->entries[state->a].side);
   g_autofree char *b = ulp_side_dup_label (state->overview->entries[state->b].side);
-  return g_strdup_printf (_ ("A is %s, and B is %s."), a, b);
+  gsize folder = state->overview->study == NULL ? measure_common_folder (a, b) : 0;
+  return g_strdup_printf (_ ("A is %s, and B is %s."), a + folder, b + folder);
 }
 
 static void

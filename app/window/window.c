@@ -5,6 +5,7 @@
 #include "app/window/document.h"
 #include "app/window/export.h"
 #include "app/window/job.h"
+#include "app/window/raw-dialog.h"
 #include "app/window/settings.h"
 #include "app/window/start-page.h"
 #include "app/window/widgets.h"
@@ -179,6 +180,8 @@ failed_cb (UlpWindow *self)
   ulp_comparison_set_overview (ulp_study_page_get_comparison (self->study), former);
 }
 
+static void files_chosen (gpointer self, GStrv paths);
+
 static void
 show_document (gpointer owner, gpointer data, const GError *error)
 {
@@ -188,7 +191,10 @@ show_document (gpointer owner, gpointer data, const GError *error)
   if (error != NULL)
     {
       show_page (self, self->before_busy);
-      ulp_show_error (self, request->paths != NULL ? _ ("Cannot Open") : _ ("Cannot Run"), error);
+      if (request->untyped != NULL && request->untyped[0] != NULL)
+        ulp_ask_raw_form (self, request->paths, request->untyped, files_chosen);
+      else
+        ulp_show_error (self, request->paths != NULL ? _ ("Cannot Open") : _ ("Cannot Run"), error);
     }
   else if (request->overview == NULL)
     {
@@ -363,21 +369,21 @@ obtain (UlpWindow *self, UlpDocumentRequest request)
 void
 ulp_window_open (UlpWindow *self, const char *const *paths)
 {
-  const UlpOverview *open = get_state (self)->overview;
-  gboolean is_waiting = open->study == NULL && open->count == 1;
+  const UlpCatalog *open = get_state (self)->overview->catalog;
+  gboolean is_waiting
+      = is_showing (self, self->study) && open != NULL && g_strv_length (open->specs) == 1;
 
   obtain (self, (UlpDocumentRequest){ .paths = g_strdupv ((GStrv) paths),
-                                      .lone_array
-                                      = is_waiting ? ulp_side_ref (open->entries[0].side) : NULL });
+                                      .waiting = is_waiting ? g_strdup (open->specs[0]) : NULL });
 }
-
-/* Actions */
 
 static void
 files_chosen (gpointer self, GStrv paths)
 {
   ulp_window_open (self, (const char *const *) paths);
 }
+
+/* Actions */
 
 static void
 open_activated (GSimpleAction *action, GVariant *parameter, gpointer self)

@@ -5,6 +5,8 @@
     <file>case-form.ui</file>
     <file>inspector.ui</file>
     <file>log-window.ui</file>
+    <file>member-list.ui</file>
+    <file>raw-dialog.ui</file>
     <file>start-page.ui</file>
     <file>study-page.ui</file>
     <file>view-bar.ui</file>

@@ -1,7 +1,9 @@
 compute_sources += files(
+  'catalog.c',
   'import.c',
   'location.c',
   'members.c',
+  'opening.c',
   'overview.c',
   'plan.c',
   'reading.c',

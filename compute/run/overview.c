@@ -87,6 +87,7 @@ clear_overview (gpointer data)
   g_free (self->stats);
   g_free (self->entries);
   ulp_study_unref (self->study);
+  ulp_catalog_unref (self->catalog);
 }
 
 void
@@ -309,6 +310,7 @@ ulp_overview_dup_remarks (const UlpOverview *self, const UlpStats *stats, const 
                           a != NULL ? a->remark : NULL,
                           b != NULL ? b->remark : NULL,
                           self != NULL && self->count > 1 ? get_unanimity (self) : "",
+                          self != NULL && self->catalog != NULL ? self->catalog->summary : NULL,
                           verdict };
   GString *text = g_string_new (NULL);
 

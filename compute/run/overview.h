@@ -1,6 +1,7 @@
 /* One output of a study at a glance: its answers, and how far each is from every other. */
 #pragma once
 
+#include "run/catalog.h"
 #include "study/study.h"
 #include "ulp/scale.h"
 
@@ -22,8 +23,10 @@ typedef struct
 {
   UlpStudy *study; /* NULL for plain arrays */
   guint output;
-  guint count;   /* of entries */
-  guint answers; /* the first entries; one more, if there is one, is `exact` */
+  UlpCatalog *catalog; /* of the files that plain arrays came from; may be NULL */
+  guint item;          /* of the catalog, if that has any */
+  guint count;         /* of entries */
+  guint answers;       /* the first entries; one more, if there is one, is `exact` */
   UlpEntry *entries;
   UlpStats **stats; /* private */
 } UlpOverview;

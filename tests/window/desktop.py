@@ -238,6 +238,10 @@ class Window:
 
         (wait_for if ends else self.until)(accept, "the chooser to close")
 
+    def open(self, path):
+        self.press("Open…")
+        self.choose_file("Open", path)
+
     # Looking
 
     def box(self, node):

@@ -12,11 +12,6 @@ from support import read_results, write_case
 AWKWARD = "<b>a & \"b\"_'c' %s Ωé数 שלום"
 
 
-def open_file(window, path):
-    window.press("Open…")
-    window.choose_file("Open a Study", path)
-
-
 def damage_chunk(path, dataset, number):
     with h5py.File(path) as file:
         offset = file[dataset].id.get_chunk_info(number).byte_offset
@@ -29,14 +24,14 @@ def damage_chunk(path, dataset, number):
 
 def test_a_damaged_or_foreign_file_leaves_the_study_open(launch, study, tmp_path):
     (tmp_path / "cut.h5").write_bytes(study.read_bytes()[:5000])
-    (tmp_path / "<picture>.png").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    (tmp_path / "<picture>.npz").write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     damage_chunk(shutil.copy(study, tmp_path / "flipped.h5"), "results/gcc.fast/out", 0)
     results = read_results(study)
     sentence = pictures.sentence(results["gcc.strict"], results["gcc.fast"])
 
     window = launch(study)
-    for name in ("cut.h5", "<picture>.png", "flipped.h5"):
-        open_file(window, tmp_path / name)
+    for name in ("cut.h5", "<picture>.npz", "flipped.h5"):
+        window.open(tmp_path / name)
         window.read("Cannot Open", name)
         window.answer("Cannot Open", "Close")
         window.read(sentence, "fd.h5")
@@ -49,7 +44,7 @@ def test_a_large_file_that_proves_damaged_gives_the_study_back(launch, study, tm
     damage_chunk(tmp_path / "large.h5", "values", 0)
 
     window = launch(study)
-    open_file(window, tmp_path / "large.h5")
+    window.open(tmp_path / "large.h5")
     window.read("Cannot Compare", "large.h5")
     window.answer("Cannot Compare", "Close")
     window.read("of 250,000 elements differ", "fd.h5")
@@ -69,7 +64,7 @@ def test_names_are_shown_as_typed(launch, study, tmp_path):
     case = write_case(tmp_path, "out[i] = i;")
     texts = f"[Case]\nTitle=title {AWKWARD}\nStory=story {AWKWARD}\n"
     case.write_text(case.read_text().replace("[Case]\n", texts))
-    open_file(window, case)
+    window.open(case)
     window.read(f"title {AWKWARD}", f"story {AWKWARD}")
 
 
@@ -108,5 +103,5 @@ def test_a_second_array_joins_the_first(launch, tmp_path):
         file["values"] = pictures.nudge(ONES, 1)
     window = launch("a.npy")
     window.read("This is one array.")
-    open_file(window, tmp_path / "b.h5")
+    window.open(tmp_path / "b.h5")
     window.read("20 of 20 elements differ, by at most 1 ULP.")
