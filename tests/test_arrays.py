@@ -15,7 +15,7 @@ from array_files import (
     save_safetensors,
     widen_bfloat16,
 )
-from support import SHARED, compare, refusal, save
+from support import PROGRAM, SHARED, compare, execute, parse_json, refusal, save
 
 CODES = ["f2", "f4", "f8", "c8", "c16", "b1", *(kind + size for kind in "iu" for size in "1248")]
 EVERY_TYPE = {
@@ -210,6 +210,20 @@ def test_raw_binary_is_never_guessed_at(tmp_path, options, words):
     other = save(tmp_path / "b.npy", np.ones((2, 3)))
     line = refusal("compare", tmp_path / "a.bin", other, *options)
     assert [word for word in words if word not in line] == []
+
+
+@pytest.mark.parametrize("write", [np.save, np.savetxt, np.savez])
+def test_a_pipe(tmp_path, write):
+    values = np.random.default_rng(0).normal(size=(300, 70))
+    with open(tmp_path / "a", "wb") as file:
+        write(file, values)
+    save(tmp_path / "b.npy", values)
+    command = ["bash", "-c", '"$0" compare <(sleep 0.1; cat a) b.npy --json', PROGRAM]
+    found = parse_json(execute(*command, cwd=tmp_path, status=None).stdout)
+    if write is np.savez:
+        assert "cannot be read from a pipe" in found["error"]
+    else:
+        assert_identical(found, values)
 
 
 def read_hdf5(path):

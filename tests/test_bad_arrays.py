@@ -3,6 +3,7 @@
 import ast
 import gzip
 import io
+import os
 import pickle
 import struct
 import zipfile
@@ -182,8 +183,10 @@ def test_a_near_miss_is_recognised(tmp_path, name, content, advice):
     assert_refused(tmp_path / name, advice)
 
 
-def test_a_folder(tmp_path):
+def test_a_folder_and_a_pipe_that_nobody_writes_to(tmp_path):
     assert_refused(tmp_path, "not a regular file")
+    os.mkfifo(tmp_path / "pipe")
+    assert_refused(tmp_path / "pipe", "empty")
 
 
 @pytest.mark.parametrize(

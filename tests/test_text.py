@@ -58,6 +58,7 @@ FORMS = {
     .replace("array", "tensor")
     .replace("dtype=float32", "device='cuda:0',\n       grad_fn=<AddBackward0>"),
     "label": "out = " + printed(repr, TABLE),
+    "label without a colon": "Output Tensor " + rows(", ", "{:.20f}".format, ", \n"),
     "title": "Results of run 3, 2024-01-02\n\n" + rows(),
     "header": "x0,x1,x2,x3\n" + rows(","),
     "comments": "# 5 4\n" + rows(" ") + "# done\n",
@@ -148,6 +149,8 @@ def test_the_other_side_tells_what_a_comma_means(tmp_path, values):
         ("1.5,2.5\n(3.5),4.5\n", "line 2: a number in parentheses"),
         ("1.5 2.5\n3.5 4.5x\n", "line 2: “4.5x” is not a number"),
         ("1.5 2.5 O.5\n3.5 4.5 5.5\n", "line 1: “O.5” is not a number"),
+        ("NA 1.5 2.5\n3.5 4.5 5.5\n", "line 1: “NA” is not a number"),
+        ("Out nan 1.5, 2.5, 3.5\n", "line 1: “Out” is not a number"),
         ("1.5\n#N/A\n", "line 2: “#N/A” is not a number"),
         ("1.5 ******\n", "line 1: “******” is not a number"),
         ("0x3f800000\n", "no line of it is all numbers"),

@@ -133,6 +133,12 @@ ulp_detect_format (UlpSource *source, UlpFileFormat *format, GError **error)
   if (STARTS_WITH (&start, "\x80\x02\x8a\x0a\x6c\xfc\x9c\x46"))
     return ulp_refuse_torch_file (start.path, error);
 
+  /* Their libraries open these by name. */
+  if ((STARTS_WITH (&start, "PK\3\4") || STARTS_WITH (&start, "\x89HDF"))
+      && !g_file_test (start.path, G_FILE_TEST_IS_REGULAR))
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
+                     _ (".npz and HDF5 cannot be read from a pipe. Save it as a file"));
+
   gboolean is_named_raw = has_ending (start.path, ".bin .raw ");
   if (STARTS_WITH (&start, ULP_NPY_MAGIC))
     *format = ULP_FILE_NPY;

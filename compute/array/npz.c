@@ -7,7 +7,6 @@
 #include "core/error.h"
 
 #include <glib/gstdio.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <zip.h>
 
@@ -16,7 +15,6 @@
 enum
 {
   PIECE_BYTES = 1 << 18,
-  MOST_BYTES_IN_MEMORY = 16 << 20,
   BEST_DEFLATE_RATIO = 1032
 };
 
@@ -71,18 +69,6 @@ read_entry (zip_file_t *entry, size_t size, void *into, GError **error)
          || ulp_fail (error, ULP_ERROR_FORMAT, _ ("it is shorter than the zip archive says"));
 }
 
-/* A file with no name, so that nothing is left behind. */
-static int
-create_scratch (uint64_t size, GError **error)
-{
-  g_autofree char *path = NULL;
-  int fd = size <= MOST_BYTES_IN_MEMORY ? memfd_create ("ulpscope", MFD_CLOEXEC) : -1;
-
-  if (fd < 0 && (fd = g_file_open_tmp ("ulpscope-XXXXXX", &path, error)) >= 0)
-    g_unlink (path);
-  return fd;
-}
-
 static gboolean
 pass_through (Member *self, zip_file_t *entry, int scratch, GError **error)
 {
@@ -126,7 +112,7 @@ check_member (Member *self, GError **error)
     }
   if (self->unpacked >= 0)
     close (self->unpacked);
-  self->unpacked = create_scratch (self->about.size, error);
+  self->unpacked = ulp_open_scratch (self->about.size, error);
   self->is_checked = self->unpacked >= 0 && pass_through (self, entry, self->unpacked, error);
   return self->is_checked;
 }

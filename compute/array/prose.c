@@ -167,23 +167,41 @@ take_census (const char *next)
   return census;
 }
 
+/* Where a label ends: at a colon or an equals sign, or after plain words if commas set off the
+ * numbers that follow, so that the words are no field. NULL if @line has none. */
+static const char *
+find_label_end (const char *line)
+{
+  const char *sign = line + strcspn (line, ":=\n");
+  const char *end = line + strspn (line, G_CSET_a_2_z G_CSET_A_2_Z " ");
+  size_t field = strcspn (end, ", \n");
+
+  if (*sign == ':' || *sign == '=')
+    return sign + 1;
+  if (end == line || end[-1] != ' ' || field == 0 || end[field] != ',')
+    return NULL;
+
+  /* None of the words may be nan or inf. */
+  return take_census (line).numbers == take_census (end).numbers ? end : NULL;
+}
+
 /* Where the numbers start in @line, or NULL if it is a title. A line that is mostly numbers is no
  * title, so a slip in the first row is reported and not skipped. */
 static const char *
 find_numbers (const char *line)
 {
   Census census = take_census (line);
-  const char *label_end = line + strcspn (line, ":=\n");
+  const char *label_end = find_label_end (line);
 
   if (census.words == 0)
     return census.numbers > 0 || census.has_opener ? line : NULL;
-  if (*label_end == ':' || *label_end == '=')
+  if (label_end != NULL)
     {
-      Census rest = take_census (label_end + 1);
+      Census rest = take_census (label_end);
 
       if (rest.words == 0
           && (rest.fractions >= 2 || (rest.has_opener && rest.numbers == rest.fractions)))
-        return label_end + 1;
+        return label_end;
     }
   return census.starts_with_fraction || census.fractions > census.words
                  || (census.starts_with_number && census.numbers > 2 * census.words)

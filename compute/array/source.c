@@ -1,11 +1,20 @@
 #include "array/source.h"
 
 #include "array/array.h"
+#include "core/draft.h"
 #include "core/error.h"
 
 #include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum
+{
+  PIECE_BYTES = 1 << 16,
+  MOST_BYTES_IN_MEMORY = 16 << 20
+};
 
 int
 ulp_open_regular (const char *path, GError **error)
@@ -25,6 +34,48 @@ ulp_open_regular (const char *path, GError **error)
       return -1;
     }
   return fd;
+}
+
+int
+ulp_open_scratch (uint64_t size, GError **error)
+{
+  g_autofree char *path = NULL;
+  int fd = size <= MOST_BYTES_IN_MEMORY ? memfd_create ("ulpscope", MFD_CLOEXEC) : -1;
+
+  if (fd < 0 && (fd = g_file_open_tmp ("ulpscope-XXXXXX", &path, error)) >= 0)
+    g_unlink (path);
+  return fd;
+}
+
+static gboolean
+drain (int from, int to, GError **error)
+{
+  g_autofree guint8 *piece = g_malloc (PIECE_BYTES);
+
+  for (ssize_t got; (got = read (from, piece, PIECE_BYTES)) != 0;)
+    if (got < 0 && errno != EINTR)
+      return ulp_fail_errno (error);
+    else if (got > 0 && !ulp_draft_write (&(UlpDraft){ .fd = to }, piece, (size_t) got, error))
+      return FALSE;
+  return TRUE;
+}
+
+/* It is opened without waiting, so that a pipe that nobody writes to reads as empty. */
+static int
+open_copy_of_pipe (const char *path, GError **error)
+{
+  int from = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK), copy = -1;
+
+  if (from < 0 || fcntl (from, F_SETFL, 0) != 0)
+    (void) ulp_fail_errno (error);
+  else if ((copy = ulp_open_scratch (UINT64_MAX, error)) >= 0 && !drain (from, copy, error))
+    {
+      close (copy);
+      copy = -1;
+    }
+  if (from >= 0)
+    close (from);
+  return copy;
 }
 
 gboolean
@@ -69,7 +120,9 @@ UlpSource *
 ulp_source_open (const char *path, GError **error)
 {
   static const UlpSourceOps ops = { read_file, close_file };
-  int fd = ulp_open_regular (path, error);
+  struct stat status;
+  gboolean is_pipe = stat (path, &status) == 0 && S_ISFIFO (status.st_mode);
+  int fd = is_pipe ? open_copy_of_pipe (path, error) : ulp_open_regular (path, error);
 
   if (fd < 0)
     return NULL;

@@ -23,7 +23,7 @@ typedef struct
 /* Takes @storage. */
 UlpSource *ulp_source_new (const char *name, uint64_t size, const UlpSourceOps *ops,
                            gpointer storage);
-UlpSource *ulp_source_open (const char *path, GError **error);
+UlpSource *ulp_source_open (const char *path, GError **error); /* reads a pipe to its end */
 UlpSource *ulp_source_ref (UlpSource *self);
 void ulp_source_unref (UlpSource *self); /* accepts NULL */
 
@@ -39,6 +39,9 @@ char *ulp_source_dup_text (UlpSource *self, uint64_t offset, uint64_t size, GErr
 
 /* Opens a regular file for reading, without waiting on a pipe. */
 int ulp_open_regular (const char *path, GError **error);
+
+/* A file for up to @size bytes. It has no name, so that nothing is left behind. */
+int ulp_open_scratch (uint64_t size, GError **error);
 
 /* Reads exactly @size bytes. */
 gboolean ulp_read_at (int fd, uint64_t offset, size_t size, void *into, GError **error);
