@@ -15,6 +15,7 @@ python_tests = [
   'bad_arrays',
   'import',
   'members',
+  'pytorch',
   'translation',
   'gpu_studies',
   'scripts',

@@ -49,12 +49,14 @@ ulp_refuse_torch_file (const char *path, GError **error)
   g_autofree char *converted = g_strconcat (path, ".safetensors", NULL);
   g_autofree char *from = dup_python_string (path);
   g_autofree char *to = dup_python_string (converted);
-  g_autofree char *line
-      = g_strdup_printf ("import torch, safetensors.torch as st; "
-                         "x = torch.load(%s, map_location=\"cpu\", weights_only=True); "
-                         "st.save_file({k: v.detach().contiguous().clone() for k, v in "
-                         "(x if isinstance(x, dict) else {\"tensor\": x}).items()}, %s)",
-                         from, to);
+  g_autofree char *line = g_strdup_printf (
+      "import torch, safetensors.torch as st; "
+      "flat = lambda x, at: [(at[1:] or \"tensor\", x.detach().contiguous().clone())] "
+      "if torch.is_tensor(x) else [t for k, v in (x.items() if isinstance(x, dict) "
+      "else enumerate(x) if isinstance(x, (list, tuple)) else ()) "
+      "for t in flat(v, f\"{at}.{k}\")]; "
+      "st.save_file(dict(flat(torch.load(%s, map_location=\"cpu\", weights_only=True), \"\")), %s)",
+      from, to);
 
   return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
                    _ ("torch.save wrote it as a pickle, which could run code and is never opened. "
