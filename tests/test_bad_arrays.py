@@ -140,6 +140,16 @@ def test_an_hdf5_shape_that_lies(tmp_path):
     assert_refused(path, member=":x")
 
 
+@pytest.mark.parametrize("track_order", [False, True])
+def test_a_large_hdf5_group_with_damaged_links(tmp_path, track_order):
+    with h5py.File(
+        path := tmp_path / "bad.h5", "w", libver="latest", track_order=track_order
+    ) as file:
+        file.update({f"layer{i}": VALUES for i in range(20)})
+    path.write_bytes(path.read_bytes().replace(b"layer7", b"lazer7"))
+    assert "is damaged" in refusal("compare", path, path, env={"MALLOC_PERTURB_": 165})
+
+
 @pytest.mark.parametrize("protocol", range(pickle.HIGHEST_PROTOCOL + 1))
 @pytest.mark.parametrize("name", ["a.pkl", "a.npy", "dump"])
 def test_a_pickle(tmp_path, protocol, name):

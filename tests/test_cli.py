@@ -36,6 +36,11 @@ def test_help(command):
     done = ulpscope(command, "--help")
     assert missing([f"ulpscope {command}", "--json", "Example:"], done.stdout) == []
     assert done.stderr == ""
+    assert ulpscope("help", command).stdout == done.stdout
+
+
+def test_json_may_come_before_the_subcommand():
+    assert ulpscope("--json", "cases").stdout == ulpscope("cases", "--json").stdout
 
 
 def test_cases_lists_every_parameter():

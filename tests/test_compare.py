@@ -215,6 +215,11 @@ def test_any_shape_gets_a_picture_and_a_map(tmp_path, shape):
         np.testing.assert_array_equal(file["ulp"][()], np.full(shape, 4.0), strict=True)
 
 
+def test_a_picture_has_the_format_of_its_name(tmp_path):
+    compare(*save_pair(tmp_path, np.ones(3), np.zeros(3)), "--png", tmp_path / "p.pdf")
+    assert (tmp_path / "p.pdf").read_bytes().startswith(b"%PDF")
+
+
 @pytest.mark.parametrize("option", ["--png", "--map"])
 def test_an_input_is_never_written_over(tmp_path, option):
     files = save_pair(tmp_path, np.ones(3), np.zeros(3))

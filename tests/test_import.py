@@ -89,6 +89,33 @@ def test_imports_at_the_same_time_are_all_kept(study):
     assert sorted(read_results(study)) == ["gcc.strict", *names]
 
 
+def test_a_kernel_with_several_outputs(tmp_path):
+    (tmp_path / "two.cl").write_text(
+        "__kernel void two(__global float *half_of, __global int *twice)\n"
+        "{ int i = get_global_id(0); half_of[i] = i * 0.5f; twice[i] = 2 * i; }\n"
+    )
+    (tmp_path / "two.case").write_text(
+        "[Case]\nSource=two.cl\nKernel=two\nArguments=half_of, twice\nGrid=8\n"
+        "[Argument half_of]\nType=float32\nShape=8\nAccess=write\n"
+        "[Argument twice]\nType=int32\nShape=8\nAccess=write\n"
+    )
+    options = {"cwd": tmp_path}
+    run_case("two.case", "s.h5", only="gcc.strict", **options)
+    np.savez(tmp_path / "a.npz", twice=np.int32(range(0, 16, 2)), half_of=np.float32(range(8)) / 2)
+    (tmp_path / "off.txt").write_text("0 2 4 6 8 10 12 17")
+
+    assert "lacks “twice”" in refusal("import", "s.h5", "x/half_of=a.npz", **options)
+    words = ["whole=a.npz", "parts/half_of=a.npz", "parts/twice=off.txt"]
+    answers = ulpscope_json("import", "s.h5", *words, **options)["answers"]
+    assert answers == [["gcc.strict", "whole"], ["parts"]]
+
+    pair = "s.h5:gcc.strict", "s.h5:parts"
+    assert compare(*pair, status=1, **options)["first_failing"] == "twice"
+    assert compare(*pair, "--output", "half_of", status=0, **options)["elements"] == 8
+    assert compare("s.h5:gcc.strict", "a.npz", status=0, **options)["elements"] == 16
+    assert "--output" in refusal("compare", "s.h5:parts", "off.txt", **options)
+
+
 @pytest.mark.parametrize(
     ("word", "said"),
     [

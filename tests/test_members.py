@@ -1,5 +1,7 @@
 """Two containers are compared member by member."""
 
+import shutil
+
 import h5py
 import numpy as np
 import pytest
@@ -106,6 +108,12 @@ def test_one_member_by_name(tmp_path):
     assert compare(f"{a}:layer2", b)["max_ulp"] == 3
     assert compare(a, b, "--output", "head")["max_ulp"] == 4
     assert ", ".join(NAMES) in refusal("compare", a, save(tmp_path / "c.npy", np.ones((6, 7))))
+
+
+def test_results_of_two_studies_are_named_with_their_files(small_study, tmp_path):
+    specs = [f"{path}:gcc.strict" for path in (small_study, shutil.copy(small_study, tmp_path))]
+    found = compare(*specs, status=0)
+    assert [found["a"], found["b"]] == specs
 
 
 def test_two_studies_are_compared_result_by_result(small_study):

@@ -98,7 +98,8 @@ ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error)
   guint count = self->operands != NULL ? g_strv_length (self->operands) : 0;
   if (count < command->operands
       || (count > command->operands && strstr (command->usage, "...") == NULL))
-    return ulp_fail (error, ULP_ERROR_USAGE, _ ("Usage: %s %s"), program, command->usage);
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("Usage: %s %s"), program,
+                     *command->usage != '\0' ? command->usage : "[OPTION…]");
   return TRUE;
 }
 
@@ -161,14 +162,28 @@ run_command (char **argv, GError **error)
   return status;
 }
 
+static gboolean
+asks_for_help (const char *word)
+{
+  return g_str_equal (word, "--help") || g_str_equal (word, "-h") || g_str_equal (word, "help");
+}
+
 int
 ulp_cli_run (char **argv)
 {
   g_autoptr (GError) error = NULL;
   UlpExit status = ULP_EXIT_DONE;
 
-  if (argv[1] == NULL || g_str_equal (argv[1], "--help") || g_str_equal (argv[1], "-h")
-      || g_str_equal (argv[1], "help"))
+  /* "help compare" and "--json devices" mean the same as the other way round. */
+  if (argv[1] != NULL && find_command (argv[2]) != NULL
+      && (g_str_equal (argv[1], "--json") || asks_for_help (argv[1])))
+    {
+      char *option = asks_for_help (argv[1]) ? "--help" : argv[1];
+
+      argv[1] = argv[2];
+      argv[2] = option;
+    }
+  if (argv[1] == NULL || asks_for_help (argv[1]))
     print_overview ();
   else if (g_str_equal (argv[1], "--version"))
     ulp_print ("ulpscope %s\n", ULP_VERSION);

@@ -95,7 +95,10 @@ write_picture (UlpCall *call, UlpStats *stats, const Options *options, GError **
       ulp_command_append (command, *word);
 
   UlpReport report = { .stats = stats, .measure = options->measure, .commands = command->str };
-  return ulp_report_save (&report, ULP_FORMAT_PNG, options->png, &call->progress, error);
+  UlpFormat format;
+  if (!ulp_format_from_path (options->png, &format, NULL))
+    format = ULP_FORMAT_PNG;
+  return ulp_report_save (&report, format, options->png, &call->progress, error);
 }
 
 static gboolean

@@ -4,8 +4,6 @@
 #include "array/h5-array.h"
 #include "core/error.h"
 
-#include <stdlib.h>
-
 #define NETCDF_DIMENSION "This is a netCDF dimension but not a netCDF variable"
 
 enum
@@ -34,25 +32,6 @@ is_bare_dimension (hid_t dataset)
   return H5Tget_class (type) == H5T_STRING && H5Tis_variable_str (type) == 0
          && H5Tget_size (type) < sizeof name && H5Sget_simple_extent_npoints (space) == 1
          && H5Aread (attribute, type, name) >= 0 && g_str_has_prefix (name, NETCDF_DIMENSION);
-}
-
-static int
-in_natural_order (const void *a, const void *b)
-{
-  return strverscmp (*(char *const *) a, *(char *const *) b);
-}
-
-/* Where the order of writing was not recorded, layer2 still comes before layer10. */
-static GStrv
-list_in_order (hid_t group, GError **error)
-{
-  GStrv names = ulp_h5_list (group, error);
-  g_auto (UlpH5) creation = H5Gget_create_plist (group);
-  unsigned order = 0;
-
-  if (names != NULL && H5Pget_link_creation_order (creation, &order) >= 0 && order == 0)
-    qsort (names, g_strv_length (names), sizeof *names, in_natural_order);
-  return names;
 }
 
 static gboolean
@@ -97,7 +76,7 @@ list_group (Walk *walk, hid_t group, const char *prefix, int depth, GError **err
     return ulp_fail (error, ULP_ERROR_FORMAT, _ ("its groups are nested more than %d deep"),
                      MAX_DEPTH);
 
-  g_auto (GStrv) names = list_in_order (group, error);
+  g_auto (GStrv) names = ulp_h5_list (group, error);
   for (GStrv name = names; name != NULL && *name != NULL; name++)
     if (!list_link (walk, group, prefix, *name, depth, error))
       return FALSE;

@@ -146,29 +146,45 @@ ulp_h5_has (hid_t parent, const char *name)
   return H5Lexists (parent, name, H5P_DEFAULT) != 0;
 }
 
-static herr_t
-collect_name (hid_t group, const char *name, const H5L_info_t *info, void *names)
+typedef struct
 {
-  g_strv_builder_add (names, name);
+  char *name;
+  int64_t order; /* of creation; 0 if that was not recorded */
+} Link;
+
+static herr_t
+collect_link (hid_t group, const char *name, const H5L_info_t *info, void *links)
+{
+  Link link = { g_strdup (name), info->corder_valid ? info->corder : 0 };
+
+  g_array_append_val (links, link);
   return 0;
+}
+
+static int
+in_file_order (gconstpointer first, gconstpointer second)
+{
+  const Link *a = first, *b = second;
+
+  return a->order != b->order ? (a->order > b->order) - (a->order < b->order)
+                              : strverscmp (a->name, b->name);
 }
 
 GStrv
 ulp_h5_list (hid_t group, GError **error)
 {
-  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-  g_auto (UlpH5) creation = H5Gget_create_plist (group);
-  unsigned order = 0;
+  g_autoptr (GArray) links = g_array_new (FALSE, FALSE, sizeof (Link));
 
-  if (creation < 0 || H5Pget_link_creation_order (creation, &order) < 0
-      || H5Literate (group, order != 0 ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME, H5_ITER_INC, NULL,
-                     collect_name, names)
-             < 0)
-    {
-      ulp_h5_fail (error);
-      return NULL;
-    }
-  return g_strv_builder_end (names);
+  /* We sort, since HDF5 1.10 frees stray pointers when its own sorting meets damage. */
+  gboolean is_listed
+      = H5Literate (group, H5_INDEX_NAME, H5_ITER_NATIVE, NULL, collect_link, links) >= 0
+        || ulp_h5_fail (error);
+  g_auto (GStrv) names = g_new0 (char *, links->len + 1);
+
+  g_array_sort (links, in_file_order);
+  for (guint i = 0; i < links->len; i++)
+    names[i] = g_array_index (links, Link, i).name;
+  return is_listed ? g_steal_pointer (&names) : NULL;
 }
 
 char *

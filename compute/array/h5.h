@@ -29,7 +29,8 @@ UlpH5 ulp_h5_open_object (hid_t parent, const char *name, GError **error);
 
 gboolean ulp_h5_has (hid_t parent, const char *name);
 
-/* The names in a group: in the order of their creation if that was recorded, else by name. */
+/* The names in a group: in the order of their creation if that was recorded, else by name, with
+ * layer2 before layer10. */
 GStrv ulp_h5_list (hid_t group, GError **error);
 
 /* A text that two handles of one file share only if they are the same object. */

@@ -119,6 +119,24 @@ take_given_shape (Party *party, GError **error)
                    ulp_text_count (ulp_shape_count (&shape)).text);
 }
 
+/* Two studies have the same names for their results. */
+static void
+tell_studies_apart (const Meeting *self, Party *party)
+{
+  const UlpLocation *own = party->location;
+
+  for (const Party *other = self->parties; other < self->parties + self->count; other++)
+    if (own->study != NULL && other->location->study != NULL
+        && !g_str_equal (own->path, other->location->path))
+      {
+        g_autoptr (UlpSide) old = party->side;
+        g_autofree char *spec = g_strconcat (own->path, ":", old->name, NULL);
+
+        party->side = ulp_side_new (spec, old->caveat, old->values, old->residuals);
+        return;
+      }
+}
+
 static gboolean
 open_typed (Meeting *self, Party *party, GError **error)
 {
@@ -127,7 +145,10 @@ open_typed (Meeting *self, Party *party, GError **error)
   party->side
       = ulp_location_dup_member (location, borrow_name (self, location), self->choice->output,
                                  party->form.has_encoding ? &party->form.encoding : NULL, error);
-  return party->side != NULL && take_given_shape (party, error);
+  if (party->side == NULL)
+    return FALSE;
+  tell_studies_apart (self, party);
+  return take_given_shape (party, error);
 }
 
 static gboolean
