@@ -212,6 +212,35 @@ def test_one_ulp_shows_through_digits_that_suffice(tmp_path, spell):
     assert (found["differing"], found["max_ulp"]) == (10, 1)
 
 
+@pytest.mark.parametrize(
+    ("spell", "suffices"), [(lambda x: repr(np.float32(x)), True), ("{:.8g}".format, False)]
+)
+def test_shortest_forms_are_told_from_a_fixed_precision_of_their_length(tmp_path, spell, suffices):
+    """Eight digits pin down a float32 above 16,384, but not one just above 10,000."""
+    values = np.float32(np.random.default_rng(0).uniform(1e4, 6e4, 4000))
+    values = np.array([[x for x in values if len(repr(x)) <= 9]])
+    path = write(tmp_path, rows(spell=spell, values=values))
+    other = save(tmp_path / "b.npy", np.nextafter(values, np.float32(0)))
+    if suffices:
+        found = compare(path, other, status=1)
+        assert (found["differing"], found["max_ulp"], found["remarks"]) == (values.size, 1, [])
+    else:
+        assert "too few digits" in refusal("compare", path, other)
+
+
+def test_numpy_s_default_of_eight_decimals_is_too_few(tmp_path):
+    values = np.float32(np.random.default_rng(0).normal(size=400))
+    path = write(tmp_path, str(values))
+    assert "too few digits" in refusal("compare", path, save(tmp_path / "b.npy", values))
+
+
+def test_zeros_do_not_vouch_for_the_digits_of_the_rest(tmp_path):
+    values = np.zeros((20, 20), np.float32)
+    values[3, :5] = SMOOTH[0, :5]
+    path = write(tmp_path, rows(spell="{:g}".format, values=values))
+    assert "too few digits" in refusal("compare", path, save(tmp_path / "b.npy", values))
+
+
 def test_few_digits_will_do_for_round_values(tmp_path):
     path = write(tmp_path, "0.500000 1.250000 -3.000000\n")
     assert_reads_as(path, np.float32([0.5, 1.25, -3]), tmp_path)

@@ -8,7 +8,8 @@ enum
 {
   /* In a file of shortest forms, only the smallest numerals can seem loose, and each of them does
    * so less than half of the time. */
-  MOST_LOOSE_BY_CHANCE = 7
+  MOST_LOOSE_BY_CHANCE = 7,
+  MOST_DIGITS_COMPARED = 24
 };
 
 /* The finest that the file shows: as %.9g and as %.9f would bound it. */
@@ -75,6 +76,21 @@ has_excess (const UlpPrintout *printout, uint64_t i, double value)
                 > (is_decimal (numeral) ? pow (10, numeral->place) : 0);
 }
 
+/* Whether @numeral lacks digits that a fixed precision of @width would have printed, though they
+ * pin @value down. Only a program that prints the fewest digits leaves them out. */
+static gboolean
+is_shortened (const UlpNumeral *numeral, double width, double spacing, double value)
+{
+  int omitted = width > 0 && width <= spacing ? numeral->place - (int) lround (log10 (width)) : 0;
+  UlpText full;
+
+  if (omitted <= 0 || numeral->digits + omitted > MOST_DIGITS_COMPARED)
+    return FALSE;
+  g_ascii_formatd (full.text, sizeof full.text,
+                   ulp_text_printf ("%%.%de", numeral->digits + omitted - 1).text, fabs (value));
+  return strspn (full.text + strlen (".") + numeral->digits, "0") < (size_t) omitted;
+}
+
 /* A range no wider than the spacing has the value that was printed as its nearest. */
 static void
 judge_numeral (UlpDigits *self, const UlpNumeral *numeral, uint64_t position, double width,
@@ -99,16 +115,19 @@ gboolean
 ulp_digits_judge (UlpDigits *self, const UlpPrintout *printout, UlpArray *values, UlpArray *other,
                   GError **error)
 {
-  *self = (UlpDigits){ .numbers = printout->numerals->len };
+  uint64_t numbers = printout->numerals->len;
+  gboolean is_shortest = FALSE;
+
+  *self = (UlpDigits){ 0 };
   if (!ulp_dtype_is_float (values->dtype))
     return TRUE;
 
   Precision finest = find_precision (printout, &self->is_padded);
   g_autofree uint64_t *ours = g_new (uint64_t, ULP_SLAB_ELEMENTS);
   g_autofree uint64_t *theirs = g_new (uint64_t, ULP_SLAB_ELEMENTS);
-  for (uint64_t first = 0; first < self->numbers; first += ULP_SLAB_ELEMENTS)
+  for (uint64_t first = 0; first < numbers; first += ULP_SLAB_ELEMENTS)
     {
-      uint64_t count = MIN (ULP_SLAB_ELEMENTS, self->numbers - first);
+      uint64_t count = MIN (ULP_SLAB_ELEMENTS, numbers - first);
 
       if (!ulp_array_read_range (values, first, count, ours, error)
           || (other != NULL && !ulp_array_read_range (other, first, count, theirs, error)))
@@ -122,19 +141,27 @@ ulp_digits_judge (UlpDigits *self, const UlpPrintout *printout, UlpArray *values
           /* A wider side that rounds to this value agrees with it. */
           their_value
               = ulp_dtype_to_double (values->dtype, ulp_dtype_round (values->dtype, their_value));
-          judge_numeral (self, numeral, first + i, find_width (numeral, finest),
-                         ulp_dtype_spacing (values->dtype, value), value, their_value);
+
+          double width = find_width (numeral, finest);
+          double spacing = ulp_dtype_spacing (values->dtype, value);
+          judge_numeral (self, numeral, first + i, width, spacing, value, their_value);
+          is_shortest = is_shortest || is_shortened (numeral, width, spacing, value);
+          self->rounded += width > 0;
           if (values->dtype != ULP_FLOAT64)
             self->excess += has_excess (printout, first + i, value);
         }
     }
+
+  /* In brackets, NumPy prints the fewest digits too, but by default no more than eight decimals. */
+  if (is_shortest && !printout->has_brackets && !self->is_padded && self->excess == 0)
+    self->loose = self->doubtful = 0;
   return TRUE;
 }
 
 gboolean
 ulp_digits_are_few (const UlpDigits *self)
 {
-  return self->loose > MOST_LOOSE_BY_CHANCE || 4 * self->loose > self->numbers;
+  return self->loose > MOST_LOOSE_BY_CHANCE || 4 * self->loose > self->rounded;
 }
 
 UlpDtype

@@ -2,14 +2,14 @@
  *
  * One numeral cannot tell: 0.1 is all that a float32 needs from a program that prints the fewest
  * digits, and far too little from %.1f. So each is taken to have the finest precision that the
- * file as a whole shows. */
+ * file as a whole shows, unless the file proves to be of the first kind. */
 #pragma once
 
 #include "array/printout.h"
 
 typedef struct
 {
-  uint64_t numbers;
+  uint64_t rounded;   /* numerals that printing may have changed: no zeros, NaNs or hex floats */
   uint64_t loose;     /* numerals that several values would print as, and that are none exactly */
   uint64_t doubtful;  /* differences from the other side that printing alone could have made */
   uint64_t excess;    /* numerals that no value of the type prints as */

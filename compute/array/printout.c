@@ -233,6 +233,7 @@ read_numbers (UlpPrintout *printout, const UlpProse *prose, GError **error)
   if (self.is_uneven && self.padded_line != 0)
     return refuse (&self, self.padded_line, _ ("a field is empty"), error);
   printout->shape = find_shape (&self);
+  printout->has_brackets = self.deepest > 0;
   return TRUE;
 }
 

@@ -10,6 +10,7 @@ typedef struct
   GArray *numerals; /* UlpNumeral, in C order */
   GString *pool;    /* their spellings */
   UlpShape shape;   /* as its brackets or rows have it; one axis if they are uneven */
+  gboolean has_brackets;
 } UlpPrintout;
 
 /* @expected is as in ulp_prose_read (). */
