@@ -52,7 +52,8 @@ lay_out (UlpRect area, const UlpStats *stats, const UlpView *view)
   return self;
 }
 
-/* Neighbouring buckets that share one bar, which shows the highest of them. */
+/* Neighbouring buckets that share one bar, which shows the highest of them. Where an index is a single
+ * element that would say nothing, so there it shows their sum. */
 typedef struct
 {
   uint64_t differing;
@@ -60,20 +61,20 @@ typedef struct
 } Bar;
 
 static Bar
-merge_buckets (const UlpAxisProfile *profile, guint first, guint count)
+merge_buckets (const UlpAxisProfile *profile, guint first, guint count, gboolean sums)
 {
   Bar bar = { 0 };
 
   for (guint bucket = first; bucket < MIN (first + count, profile->buckets); bucket++)
     {
-      bar.differing = MAX (bar.differing, profile->differing[bucket]);
+      bar.differing = sums ? bar.differing + profile->differing[bucket] : MAX (bar.differing, profile->differing[bucket]);
       bar.worst_bin = MAX (bar.worst_bin, profile->worst_bin[bucket]);
     }
   return bar;
 }
 
 static void
-draw_bars (UlpCanvas *canvas, UlpRect plot, const UlpAxisProfile *profile, UlpRange range)
+draw_bars (UlpCanvas *canvas, UlpRect plot, const UlpAxisProfile *profile, UlpRange range, gboolean sums)
 {
   UlpAxis axis = ulp_axis_across (plot, range);
   double bucket_span = ldexp (1, profile->shift);
@@ -81,14 +82,14 @@ draw_bars (UlpCanvas *canvas, UlpRect plot, const UlpAxisProfile *profile, UlpRa
   uint64_t highest = 1;
 
   for (guint first = 0; first < profile->buckets; first += group)
-    highest = MAX (highest, merge_buckets (profile, first, group).differing);
+    highest = MAX (highest, merge_buckets (profile, first, group, sums).differing);
 
   double top = HEADROOM * (double) highest;
   ulp_axis_draw_numbers (canvas, plot, 0, top, TRUE);
 
   for (guint first = 0; first < profile->buckets; first += group)
     {
-      Bar bar = merge_buckets (profile, first, group);
+      Bar bar = merge_buckets (profile, first, group, sums);
       double left = round (MAX (ulp_axis_to_pixel (&axis, first * bucket_span), plot.x));
       double right = round (
           MIN (ulp_axis_to_pixel (&axis, (first + group) * bucket_span), plot.x + plot.width));
@@ -126,7 +127,7 @@ draw_profile (UlpCanvas *canvas, UlpRect plot, const UlpStats *stats, const UlpV
     title = ulp_text_printf (_ ("Along %s"), name.text);
   ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x, plot.y - TITLE_HEIGHT, plot.width + 4 * GAP,
                     title.text);
-  draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis]);
+  draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis], stats->elements == ulp_view_get_length (view, axis));
   ulp_canvas_frame (canvas, plot, canvas->theme->rule);
   ulp_axis_draw_across (canvas, plot, view->ranges[axis], name.text);
   if (ulp_rect_contains (plot, chosen, plot.y))

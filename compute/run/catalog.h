@@ -7,7 +7,7 @@ typedef struct
 {
   char *name;
   char *note; /* how it differs, or its type and shape, or why it cannot be shown */
-  int bin;    /* of its worst element; negative if it was not measured */
+  int bin;    /* of its scaled error; negative if it was not measured */
   gboolean can_open;
 } UlpCatalogItem;
 

@@ -198,10 +198,9 @@ list_measured (const UlpMember *member, gpointer data)
 
   if (member->stats != NULL)
     {
-      const UlpElement *worst = ulp_stats_get_worst (member->stats);
-
       item.note = describe_distance (member->stats);
-      item.bin = worst != NULL ? ulp_bin_of (&worst->distance) : ULP_BIN_SAME;
+      item.bin = member->stats->differing == 0 ? ULP_BIN_SAME
+ : ulp_stats_count_mismatches (member->stats) > 0 ? ULP_BIN_MISMATCH : ulp_bin_among (ulp_bin_limits, member->stats->max_scaled);
       item.can_open = TRUE;
     }
   else
