@@ -52,8 +52,8 @@ lay_out (UlpRect area, const UlpStats *stats, const UlpView *view)
   return self;
 }
 
-/* Neighbouring buckets that share one bar, which shows the highest of them. Where an index is a single
- * element that would say nothing, so there it shows their sum. */
+/* Neighbouring buckets that share one bar, which shows the highest of them. Where an index is a
+ * single element that would say nothing, so there it shows their sum. */
 typedef struct
 {
   uint64_t differing;
@@ -67,14 +67,16 @@ merge_buckets (const UlpAxisProfile *profile, guint first, guint count, gboolean
 
   for (guint bucket = first; bucket < MIN (first + count, profile->buckets); bucket++)
     {
-      bar.differing = sums ? bar.differing + profile->differing[bucket] : MAX (bar.differing, profile->differing[bucket]);
+      bar.differing = sums ? bar.differing + profile->differing[bucket]
+                           : MAX (bar.differing, profile->differing[bucket]);
       bar.worst_bin = MAX (bar.worst_bin, profile->worst_bin[bucket]);
     }
   return bar;
 }
 
 static void
-draw_bars (UlpCanvas *canvas, UlpRect plot, const UlpAxisProfile *profile, UlpRange range, gboolean sums)
+draw_bars (UlpCanvas *canvas, UlpRect plot, const UlpAxisProfile *profile, UlpRange range,
+           gboolean sums)
 {
   UlpAxis axis = ulp_axis_across (plot, range);
   double bucket_span = ldexp (1, profile->shift);
@@ -127,7 +129,8 @@ draw_profile (UlpCanvas *canvas, UlpRect plot, const UlpStats *stats, const UlpV
     title = ulp_text_printf (_ ("Along %s"), name.text);
   ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x, plot.y - TITLE_HEIGHT, plot.width + 4 * GAP,
                     title.text);
-  draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis], stats->elements == ulp_view_get_length (view, axis));
+  draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis],
+             stats->elements == ulp_view_get_length (view, axis));
   ulp_canvas_frame (canvas, plot, canvas->theme->rule);
   ulp_axis_draw_across (canvas, plot, view->ranges[axis], name.text);
   if (ulp_rect_contains (plot, chosen, plot.y))

@@ -72,20 +72,18 @@ static void
 activate_cb (GtkApplication *application, char **arguments)
 {
   UlpWindow *window = g_object_new (ULP_TYPE_WINDOW, "application", application, NULL);
+  char **files = g_strcmp0 (arguments[0], "--") == 0 ? arguments + 1 : arguments;
 
-  gtk_window_present (GTK_WINDOW (window));
   if (g_strcmp0 (arguments[0], "--run") == 0)
     {
       g_autofree char *name = g_utf8_make_valid (arguments[1], -1);
 
       g_action_group_activate_action (G_ACTION_GROUP (window), "run-case",
                                       g_variant_new_string (name));
-      return;
     }
-  if (g_strcmp0 (arguments[0], "--") == 0)
-    arguments++;
-  if (arguments[0] != NULL)
-    ulp_window_open (window, (const char *const *) arguments);
+  else if (files[0] != NULL)
+    ulp_window_open (window, (const char *const *) files);
+  gtk_window_present (GTK_WINDOW (window));
 }
 
 gboolean

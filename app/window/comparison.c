@@ -8,12 +8,20 @@ enum
   LARGEST_VOLUME = 200 * 1000 * 1000
 };
 
+/* The first slice of a large array gets this long to itself, before the whole is read. */
+enum
+{
+  LARGE_ARRAY = 1 << 22,
+  HEAD_START_MILLISECONDS = 150
+};
+
 struct _UlpComparison
 {
   GObject parent_instance;
   UlpComparisonState state;
   UlpScale scale;
   UlpJob job;
+  guint head_start;
 
   /* Until the user chooses, the pair and the element follow what turns out to be worst. */
   gboolean pair_is_chosen, element_is_chosen;
@@ -133,6 +141,14 @@ follow_widest_pair (UlpComparison *self)
     change_pair (self, a, b);
 }
 
+static gboolean
+end_head_start (gpointer self)
+{
+  ULP_COMPARISON (self)->head_start = 0;
+  advance (self);
+  return G_SOURCE_REMOVE;
+}
+
 static void
 finish_step (gpointer owner, gpointer data, const GError *error)
 {
@@ -158,16 +174,26 @@ finish_step (gpointer owner, gpointer data, const GError *error)
     state->volume = g_steal_pointer (&step->volume);
   else
     follow_widest_pair (self);
-  advance (self);
+  if (step->kind == STEP_SCALE && ulp_shape_count (&state->view.shape) > LARGE_ARRAY)
+    self->head_start
+        = g_timeout_add_full (G_PRIORITY_LOW, HEAD_START_MILLISECONDS, end_head_start, self, NULL);
+  else
+    advance (self);
   g_signal_emit (self, signals[ADVANCED], 0);
+}
+
+gboolean
+ulp_comparison_state_awaits_volume (const UlpComparisonState *state)
+{
+  UlpRegion whole = ulp_region_whole (&state->view.shape);
+  uint64_t volume = whole.length[ULP_Z] * whole.length[ULP_Y] * whole.length[ULP_X];
+
+  return state->volume == NULL && volume <= LARGEST_VOLUME && volume > whole.length[ULP_X];
 }
 
 static StepKind
 choose_step (const UlpComparisonState *state, guint *a, guint *b)
 {
-  UlpRegion whole = ulp_region_whole (&state->view.shape);
-  uint64_t volume = whole.length[ULP_Z] * whole.length[ULP_Y] * whole.length[ULP_X];
-
   *a = state->a;
   *b = state->b;
   if (state->overview->count == 0)
@@ -175,7 +201,7 @@ choose_step (const UlpComparisonState *state, guint *a, guint *b)
   if (state->scale == NULL)
     return STEP_SCALE;
   /* The volume is quicker than the statistics, and with it every pane can be explored meanwhile. */
-  if (state->volume == NULL && volume <= LARGEST_VOLUME && volume > whole.length[ULP_X])
+  if (ulp_comparison_state_awaits_volume (state))
     return STEP_VOLUME;
   if (state->stats == NULL)
     return STEP_STATS;
@@ -191,6 +217,7 @@ advance (UlpComparison *self)
 
   step.kind = choose_step (state, &step.a, &step.b);
   ulp_job_cancel (&self->job);
+  g_clear_handle_id (&self->head_start, g_source_remove);
   if (step.kind == STEP_NONE)
     return;
   step.overview = ulp_overview_ref (state->overview);
@@ -306,6 +333,7 @@ ulp_comparison_dispose (GObject *object)
   UlpComparison *self = ULP_COMPARISON (object);
 
   ulp_job_cancel (&self->job);
+  g_clear_handle_id (&self->head_start, g_source_remove);
   self->state.stats = NULL;
   g_clear_pointer (&self->state.overview, ulp_overview_unref);
   g_clear_pointer (&self->state.pair, ulp_pair_unref);

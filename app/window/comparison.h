@@ -28,6 +28,8 @@ typedef struct
   UlpMap *volume; /* stays NULL for a volume too large to keep */
 } UlpComparisonState;
 
+gboolean ulp_comparison_state_awaits_volume (const UlpComparisonState *state);
+
 const UlpComparisonState *ulp_comparison_get_state (UlpComparison *self);
 
 /* Opens on the answers that differ most, at their worst element. */

@@ -4,6 +4,13 @@
 #include "app/window/job.h"
 #include "app/window/widgets.h"
 
+/* So much is cut from the volume at once, and is in the same frame as the move that asked for it.
+ */
+enum
+{
+  QUICK_ELEMENTS = 1 << 19
+};
+
 /* Each map has a job of its own, so that a pane which is slow to read holds up no other. */
 typedef struct
 {
@@ -93,7 +100,21 @@ load_map (UlpHeatmapView *self, const UlpLayout *layout, int pane, UlpLayer laye
       stop_loader (loader);
       g_clear_pointer (&self->heatmap.maps[pane][layer], ulp_map_unref);
     }
-  else if (memcmp (&region, &loader->region, sizeof region) != 0)
+  else if (layer == ULP_LAYER_CELLS && ulp_comparison_state_awaits_volume (state)
+           && (layout->panes[pane].depth == ULP_X || (layout->count > 1 && state->view.projected)))
+    /* Reading this one would take as long as reading the volume. */
+    stop_loader (loader);
+  else if (memcmp (&region, &loader->region, sizeof region) == 0)
+    return;
+  else if (layer == ULP_LAYER_CELLS && state->volume != NULL
+           && region.length[ULP_Z] * region.length[ULP_Y] * region.length[ULP_X] <= QUICK_ELEMENTS)
+    {
+      ulp_job_cancel (&loader->job);
+      loader->region = region;
+      ulp_map_unref (self->heatmap.maps[pane][layer]);
+      self->heatmap.maps[pane][layer] = ulp_map_reduce (state->volume, &region);
+    }
+  else
     {
       Request request = { pane,
                           layer,
@@ -171,7 +192,8 @@ ulp_heatmap_view_get_layout (UlpHeatmapView *self)
 gboolean
 ulp_heatmap_view_is_current (UlpHeatmapView *self, int pane)
 {
-  return self->has_scale && !ulp_job_is_running (&self->loaders[pane][ULP_LAYER_CELLS].job)
+  return self->heatmap.maps[pane][ULP_LAYER_CELLS] != NULL
+         && !ulp_job_is_running (&self->loaders[pane][ULP_LAYER_CELLS].job)
          && !ulp_job_is_running (&self->loaders[pane][ULP_LAYER_NUMBERS].job);
 }
 

@@ -533,6 +533,19 @@ list_devices (gpointer owner, gpointer data, const GError *error)
   ulp_case_form_set_devices (ULP_WINDOW (owner)->form, devices);
 }
 
+/* It starts every compiler, so it waits until a page that lists them is in sight. */
+static void
+start_finding_devices (UlpWindow *self)
+{
+  static const UlpJobKind kind
+      = { find_devices, list_devices, NULL, (GDestroyNotify) g_ptr_array_unref };
+
+  g_signal_handlers_disconnect_by_func (self->start, start_finding_devices, self);
+  g_signal_handlers_disconnect_by_func (self->form, start_finding_devices, self);
+  ulp_job_start (&self->device_job, &kind, self,
+                 g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref));
+}
+
 UlpStudyPage *
 ulp_window_get_study_page (UlpWindow *self)
 {
@@ -586,8 +599,6 @@ ulp_window_class_init (UlpWindowClass *klass)
 static void
 ulp_window_init (UlpWindow *self)
 {
-  static const UlpJobKind finding
-      = { find_devices, list_devices, NULL, (GDestroyNotify) g_ptr_array_unref };
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -599,6 +610,6 @@ ulp_window_init (UlpWindow *self)
   ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "failed", failed_cb, self);
   ulp_settings_bind_window (GTK_WINDOW (self));
   show_page (self, self->start);
-  ulp_job_start (&self->device_job, &finding, self,
-                 g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref));
+  g_signal_connect_swapped (self->start, "map", G_CALLBACK (start_finding_devices), self);
+  g_signal_connect_swapped (self->form, "map", G_CALLBACK (start_finding_devices), self);
 }

@@ -200,7 +200,9 @@ list_measured (const UlpMember *member, gpointer data)
     {
       item.note = describe_distance (member->stats);
       item.bin = member->stats->differing == 0 ? ULP_BIN_SAME
- : ulp_stats_count_mismatches (member->stats) > 0 ? ULP_BIN_MISMATCH : ulp_bin_among (ulp_bin_limits, member->stats->max_scaled);
+                 : ulp_stats_count_mismatches (member->stats) > 0
+                     ? ULP_BIN_MISMATCH
+                     : ulp_bin_among (ulp_bin_limits, member->stats->max_scaled);
       item.can_open = TRUE;
     }
   else

@@ -129,8 +129,8 @@ main (int argc, char **argv)
   Bench self = { g_ascii_strtoll (argv[1], NULL, 10), ulp_study_page_get_comparison (page),
                  ulp_study_page_get_heatmap (page) };
 
-  gtk_window_present (GTK_WINDOW (window));
   ulp_window_open (window, (const char *const *) argv + 2);
+  gtk_window_present (GTK_WINDOW (window));
   g_signal_connect_swapped (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "after-paint",
                             G_CALLBACK (after_paint_cb), &self);
   time_opening (&self);
