@@ -132,7 +132,7 @@ keep_quotients (const UlpDomain *self, const UlpLanes *lanes, UlpPlane result,
         continue;
 
       uint64_t odd = get_odd_part (under.mid);
-      double denominator = (double) (odd / n_gcd (get_odd_part (over.mid), odd));
+      double denominator = (double) odd / (double) n_gcd (get_odd_part (over.mid), odd);
       over = ulp_ball_divide (over, (UlpBall){ under.mid / denominator, 0 });
       if (denominator <= ULP_LARGEST_DENOMINATOR && over.rad == 0)
         set_fraction (self, result, lane, (UlpFraction){ over, denominator });

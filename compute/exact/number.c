@@ -188,7 +188,8 @@ ulp_number_to_integer (const UlpNumber *self, const UlpInstruction *instruction,
   *bits = ulp_saturate_to_integer (instruction, trunc (near));
 
   /* A double has too few bits for the largest integers. */
-  if (fabs (near) > 0x1p53 && fabs (near) < 2 * (double) (top / 2 + 1) && (near > 0 || top != mask))
+  if (fabs (near) > 0x1p53 && fabs (near) < ldexp (1, __builtin_popcountll (top))
+      && (near > 0 || top != mask))
     {
       fmpz_t whole;
 

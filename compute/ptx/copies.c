@@ -168,6 +168,7 @@ ulp_program_find_copies (UlpProgram *self)
   g_auto (UlpFlow) flow = { 0 };
   g_autofree Trace *traces = g_new0 (Trace, self->variables->len);
 
+  g_assert (traces != NULL);
   ulp_flow_init (&flow, self);
   trace_all (self, &flow, traces);
   for (UlpRef ref = 0; ref < flow.variables; ref++)

@@ -27,7 +27,7 @@ ulp_saturate_to_integer (const UlpInstruction *instruction, double whole)
 {
   UlpDtype dtype = instruction->dtype;
   uint64_t mask = ulp_dtype_mask (dtype), top = mask >> ulp_dtype_is_signed (dtype);
-  double beyond = 2 * (double) (top / 2 + 1);
+  double beyond = 2 * (double) ((top >> 1) + 1);
 
   if (isnan (whole))
     return instruction->from == ULP_FLOAT64 || ulp_dtypes[dtype].size == 8

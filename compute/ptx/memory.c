@@ -461,6 +461,7 @@ write_cell_back (gpointer data, gpointer machine)
 
   const UlpOutput *output = &self->job->outputs[area->output];
   guint size = ulp_dtypes[output->dtype].size;
+  g_assert (size > 0);
   for (guint byte = 0; byte < 8; byte += size)
     {
       Place place

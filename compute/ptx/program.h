@@ -194,10 +194,12 @@ ulp_basic_block_get_end (const GArray *block)
   return &g_array_index (block, UlpInstruction, block->len - 1);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares @name. */
 #define EACH_INSTRUCTION(name, block)                                                              \
   for (UlpInstruction *name = (UlpInstruction *) ((GArray *) (block))->data,                       \
                       *name##_end = (name) + ((GArray *) (block))->len;                            \
        (name) < name##_end; (name)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Areas lie far apart, so an address tells its area even when it is out of bounds. The first ones
  * are kept for shared memory, whose addresses must fit into 32 bits. */
