@@ -135,7 +135,8 @@ free_tensors (gpointer data)
   g_free (self);
 }
 
-/* json-glib recurses without a limit. */
+/* json-glib recurses without a limit. It also takes ' / and #, which are not JSON, for strings and
+ * comments, where brackets would be miscounted. */
 static gboolean
 is_shallow (const char *json)
 {
@@ -146,12 +147,12 @@ is_shallow (const char *json)
       json++;
     else if (*json == '"')
       in_string = !in_string;
-    else if (!in_string && (*json == ']' || *json == '}'))
-      depth = MAX (depth - 1, 0);
-    else if (!in_string && (*json == '[' || *json == '{') && ++depth > MAX_NESTING)
-      return FALSE;
-    else if (!in_string && strchr ("'/#", *json) != NULL)
-      return FALSE; /* not JSON, but json-glib takes them for strings and comments */
+    else if (!in_string)
+      {
+        depth = MAX (depth + (strchr ("[{", *json) != NULL) - (strchr ("]}", *json) != NULL), 0);
+        if (depth > MAX_NESTING || strchr ("'/#", *json) != NULL)
+          return FALSE;
+      }
   return TRUE;
 }
 
