@@ -6,11 +6,31 @@
     <file>cases/fd-step.cl</file>
     <file>cases/upsample3d.case</file>
     <file>cases/upsample3d.cl</file>
+    <file>preludes/c-as-written.h</file>
+    <file>preludes/cpu-library.h</file>
+    <file>preludes/cpu-std.h</file>
     <file>preludes/cpu.h</file>
     <file>preludes/cuda-as-written.h</file>
+    <file>preludes/cuda-complex.h</file>
+    <file>preludes/cuda-constants.h</file>
+    <file>preludes/cuda-half.h</file>
+    <file>preludes/cuda-intrinsics.h</file>
     <file>preludes/cuda-on-cpu.h</file>
+    <file>preludes/cuda-std.h</file>
+    <file>preludes/cuda-vectors.h</file>
+    <file>preludes/half-bits.h</file>
+    <file>preludes/half.h</file>
+    <file>preludes/libc.h</file>
+    <file>preludes/library-names.h</file>
+    <file>preludes/nvrtc.h</file>
     <file>preludes/opencl-as-written.h</file>
+    <file>preludes/opencl-half.h</file>
     <file>preludes/opencl-on-cpu.h</file>
     <file>preludes/opencl-on-cuda.h</file>
+    <file>preludes/opencl-survey.h</file>
+    <file>preludes/opencl-vectors.h</file>
+    <file>preludes/opencl.h</file>
+    <file>preludes/parameters.h</file>
+    <file>preludes/printed.h</file>
   </gresource>
 </gresources>

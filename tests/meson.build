@@ -1,6 +1,7 @@
 # Each NAME is tests/test_NAME.py. The slowest come first, so that the cores finish together.
 python_tests = [
   'bundle',
+  'language',
   'random_kernels',
   'exact',
   'emulated',

@@ -143,12 +143,12 @@ def test_an_unusable_gpu_is_skipped_with_the_reason(tmp_path, env, words):
     assert words in result["message"]
 
 
-def fail_on_gpu(folder, case, settings=None, **double):
+def fail_on_gpu(folder, case, settings=None, status="failed", **double):
     only = ["gcc.strict", "cuda0.strict"]
     printed = run_case(
         case, folder / "s.h5", only=only, settings=settings, env=cuda_double(**double)
     )
-    assert [printed["results"][name]["status"] for name in only] == ["ok", "failed"]
+    assert [printed["results"][name]["status"] for name in only] == ["ok", status]
     return printed["results"]["cuda0.strict"]["message"]
 
 
@@ -171,6 +171,6 @@ def test_a_grid_beyond_the_gpus_limits(tmp_path):
 
 def test_a_compile_error_has_nvrtcs_words(tmp_path):
     case = write_case(tmp_path, "#ifdef __CUDACC_RTC__\nmisspelt;\n#endif\nout[i] = i;")
-    message = fail_on_gpu(tmp_path, case)
-    assert "probe.cl(5)" in message
+    message = fail_on_gpu(tmp_path, case, status="skipped")
+    assert "probe.cl:5" in message
     assert "misspelt" in message

@@ -3,6 +3,7 @@
 #include "app/cli/cli.h"
 #include "app/cli/json.h"
 #include "app/cli/terminal.h"
+#include "case/options.h"
 #include "core/draft.h"
 #include "run/tables.h"
 #include "study/file.h"
@@ -14,6 +15,18 @@ add_outcome (JsonBuilder *json, UlpStatus status, const char *message, double se
   ulp_json_text (json, "status", ulp_status_names[status]);
   ulp_json_text (json, "message", message);
   ulp_json_real (json, "seconds", seconds);
+}
+
+static void
+add_exact (JsonBuilder *json, const char *key, const UlpExact *exact)
+{
+  if (exact == NULL)
+    return;
+  ulp_json_begin_object (json, key);
+  add_outcome (json, exact->status, exact->message, exact->seconds);
+  ulp_json_count (json, "assumed_ties", exact->assumed_ties);
+  ulp_json_count (json, "undecided", exact->undecided);
+  json_builder_end_object (json);
 }
 
 static void
@@ -46,15 +59,8 @@ add_study (JsonBuilder *json, const UlpStudy *study)
       json_builder_end_array (json);
     }
   json_builder_end_array (json);
-
-  if (study->exact != NULL)
-    {
-      ulp_json_begin_object (json, "exact");
-      add_outcome (json, study->exact->status, study->exact->message, study->exact->seconds);
-      ulp_json_count (json, "assumed_ties", study->exact->assumed_ties);
-      ulp_json_count (json, "undecided", study->exact->undecided);
-      json_builder_end_object (json);
-    }
+  add_exact (json, ULP_EXACT_NAME, study->exact);
+  add_exact (json, ULP_EXACT_NAME ULP_PORT_MARK, study->port_exact);
 }
 
 static void
@@ -74,6 +80,9 @@ print_notes (const UlpStudy *study, GPtrArray *devices)
     }
   if (missing->len > 0)
     ulp_print (_ ("Not available: %s. “ulpscope devices” says why.\n"), missing->str);
+  if (study->port_exact != NULL && *study->port_exact->message != '\0')
+    ulp_print (ULP_EXACT_NAME ULP_PORT_MARK " (%s): %s\n",
+               ulp_status_get_label (study->port_exact->status), study->port_exact->message);
   if (*notes != NULL || missing->len > 0)
     ulp_print ("\n");
 }
@@ -107,9 +116,9 @@ dup_conclusion (const UlpOverview *overview)
 }
 
 static gboolean
-describe_outputs (UlpCall *call, UlpStudy *study, GError **error)
+describe_outputs (UlpCall *call, UlpStudy *study, const char *warning, GError **error)
 {
-  g_autoptr (GString) summary = g_string_new (NULL);
+  g_autoptr (GString) summary = g_string_new (warning);
 
   for (guint output = 0; output < study->launch->outputs->len; output++)
     {
@@ -142,74 +151,176 @@ check_any_result (const UlpStudy *study, const char *path, GError **error)
 
   if (answers->len > 0)
     return TRUE;
-  ulp_print_log (ulp_study_get_result (study, 0)->log);
+
+  /* A failure tells more than a device that takes no such kernel. */
+  const UlpResult *result = ulp_study_get_result (study, 0);
+  for (guint i = 1; i < study->results->len && result->status != ULP_STATUS_FAILED; i++)
+    if (ulp_study_get_result (study, i)->status == ULP_STATUS_FAILED)
+      result = ulp_study_get_result (study, i);
+  ulp_print_log (result->log);
   return ulp_fail (error, ULP_ERROR_KERNEL,
-                   _ ("No result was made, so “%s” was not written. %s: %s"), path,
-                   ulp_study_get_result (study, 0)->name, ulp_study_get_result (study, 0)->message);
+                   _ ("No result was made, so “%s” was not written. %s: %s"), path, result->name,
+                   result->message);
+}
+
+typedef struct
+{
+  UlpRunOptions run;
+  UlpCaseOptions kernel;
+  char *path, *case_path;
+} Options;
+
+static void
+clear_options (Options *self)
+{
+  ulp_run_options_clear (&self->run);
+  ulp_case_options_clear (&self->kernel);
+  g_free (self->path);
+  g_free (self->case_path);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, clear_options)
+
+/* Compilers take -DNAME and -IDIR as one word, and GOption does not. */
+static GStrv
+split_joined_options (char **arguments)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  for (char **word = arguments; *word != NULL; word++)
+    if ((g_str_has_prefix (*word, "-D") || g_str_has_prefix (*word, "-I")) && (*word)[2] != '\0')
+      g_strv_builder_add_many (words, (*word)[1] == 'D' ? "-D" : "-I", *word + 2, NULL);
+    else
+      g_strv_builder_add (words, *word);
+  return g_strv_builder_end (words);
 }
 
 static gboolean
-parse (UlpCall *call, UlpRunOptions *options, char **path, GError **error)
+parse (UlpCall *call, Options *options, GError **error)
 {
+  g_auto (GStrv) arguments = split_joined_options (call->arguments);
   g_autofree char *timeout = NULL;
   const GOptionEntry entries[] = {
-    ULP_OPTION ("out", 'o', path, N_ ("The study to write"), "STUDY.h5"),
-    ULP_OPTION_LIST ("set", &options->settings,
-                     N_ ("A parameter: a number, a list, true, false or an array"), "NAME=VALUE"),
-    ULP_OPTION_LIST ("only", &options->only, N_ ("The results to make, such as 'gcc.*'"), "GLOB"),
-    ULP_OPTION_LIST ("build", &options->builds, N_ ("One more result, with exactly these flags"),
-                     "NAME=DEVICE:FLAGS"),
-    ULP_OPTION_LIST ("compiler", &options->compilers,
+    ULP_OPTION ("out", 'o', &options->path, N_ ("The study to write"), "STUDY.h5"),
+    ULP_OPTION_LIST ("set", &options->run.settings,
+                     N_ ("An argument: a number, a list, true, false, an array, or a generator "
+                         "such as normal:64,64"),
+                     "NAME=VALUE"),
+    ULP_OPTION_LIST ("kernel", &options->kernel.kernels,
+                     N_ ("The kernel to run, such as 'softmax<float,256>'"), "NAME"),
+    ULP_OPTION ("grid", 0, &options->kernel.grid, N_ ("How many work-items to launch"), "X,Y,Z"),
+    ULP_OPTION ("block", 0, &options->kernel.block, N_ ("How many work-items a block has"),
+                "X,Y,Z"),
+    ULP_OPTION ("shared-bytes", 0, &options->kernel.shared_bytes,
+                N_ ("The size of CUDA’s extern __shared__ memory"), "N"),
+    { "define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->kernel.defines,
+      N_ ("Define a macro"), "NAME[=VALUE]" },
+    { "include", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &options->kernel.include_folders,
+      N_ ("Look for includes in this folder too"), "DIR" },
+    ULP_OPTION ("save-case", 0, &options->case_path,
+                N_ ("Also write a case file that runs the same again"), "FILE.case"),
+    ULP_OPTION_LIST ("only", &options->run.only, N_ ("The results to make, such as 'gcc.*'"),
+                     "GLOB"),
+    ULP_OPTION_LIST ("build", &options->run.builds,
+                     N_ ("One more result, with exactly these flags"), "NAME=DEVICE:FLAGS"),
+    ULP_OPTION_LIST ("compiler", &options->run.compilers,
                      N_ ("One more CPU device, such as gcc13=/usr/bin/gcc-13"), "NAME=PATH"),
-    { "no-exact", 0, 0, G_OPTION_ARG_NONE, &options->no_exact,
+    { "no-exact", 0, 0, G_OPTION_ARG_NONE, &options->run.no_exact,
       N_ ("Do not compute the exact values"), NULL },
     ULP_OPTION ("timeout", 0, &timeout,
                 N_ ("Give up on a compiler, a launch or the exact values after this long (120)"),
                 "SECONDS"),
     G_OPTION_ENTRY_NULL,
   };
+  UlpCall split = *call;
 
-  if (!ulp_call_parse (call, entries, error)
-      || !ulp_parse_amount ("--timeout", timeout, &options->timeout, error))
+  split.arguments = arguments;
+
+  gboolean parsed = ulp_call_parse (&split, entries, error);
+  call->operands = split.operands;
+  if (!parsed || !ulp_parse_amount ("--timeout", timeout, &options->run.timeout, error))
     return FALSE;
-  if (timeout != NULL && options->timeout == 0)
-    options->timeout = G_MAXDOUBLE;
-  return *path != NULL
+  if (timeout != NULL && options->run.timeout == 0)
+    options->run.timeout = G_MAXDOUBLE;
+  if (g_strv_length (call->operands) > 2)
+    return ulp_fail (error, ULP_ERROR_USAGE,
+                     _ ("Give one case, one kernel, or two ports of a kernel"));
+  return options->path != NULL
          || ulp_fail (error, ULP_ERROR_USAGE, _ ("Name the study to write, as in: -o study.h5"));
+}
+
+static UlpCase *
+open_case (GStrv operands, const Options *options, GError **error)
+{
+  g_autoptr (UlpCase) plain = operands[1] != NULL
+                                  ? ulp_case_open_ports (operands[0], operands[1], error)
+                                  : ulp_case_open (operands[0], error);
+
+  if (plain != NULL && ulp_is_source_name (options->path))
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+                   _ ("“%s” is the name of a source file, and a study would replace it"),
+                   options->path);
+      return NULL;
+    }
+  return plain != NULL && ulp_draft_check (options->path, error)
+                 && (options->case_path == NULL
+                     || ulp_case_check_saving (plain, options->case_path, error))
+             ? ulp_case_amend (plain, &options->kernel, error)
+             : NULL;
+}
+
+static void
+introduce (UlpCall *call, const UlpStudy *study, GPtrArray *devices, const char *warning)
+{
+  g_autofree char *assumed = ulp_study_dup_assumptions (study);
+
+  if (call->json != NULL)
+    {
+      add_study (call->json, study);
+      ulp_json_text (call->json, "assumed", assumed);
+      return;
+    }
+  if (*warning != '\0')
+    ulp_print ("%s\n\n", warning);
+  if (*assumed != '\0')
+    ulp_print ("%s\n\n", assumed);
+  print_notes (study, devices);
 }
 
 static UlpExit
 run (UlpCall *call, GError **error)
 {
-  g_auto (UlpRunOptions) options = { 0 };
-  g_autofree char *path = NULL;
+  g_auto (Options) options = { 0 };
   g_autoptr (UlpCase) spec = NULL;
   g_autoptr (GPtrArray) devices = NULL;
   g_autoptr (UlpStudy) study = NULL;
+  g_autofree char *warning = NULL;
 
-  if (!parse (call, &options, &path, error)
-      || (spec = ulp_case_open (call->operands[0], error)) == NULL || !ulp_draft_check (path, error)
+  if (!parse (call, &options, error) || (spec = open_case (call->operands, &options, error)) == NULL
       || (devices
-          = ulp_devices_find ((const char *const *) options.compilers, &call->progress, error))
+          = ulp_devices_find ((const char *const *) options.run.compilers, &call->progress, error))
              == NULL
-      || (study = ulp_run_case (spec, devices, &options, &call->progress, error)) == NULL)
+      || (study = ulp_run_case (spec, devices, &options.run, &call->progress, error)) == NULL
+      || (warning = ulp_study_compare_ports (study, &call->progress, error)) == NULL)
     return ULP_EXIT_ERROR;
 
-  if (call->json != NULL)
-    add_study (call->json, study);
-  else
-    print_notes (study, devices);
-  return check_any_result (study, path, error) && ulp_study_save (study, path, error)
-                 && describe_outputs (call, study, error)
+  introduce (call, study, devices, warning);
+  return check_any_result (study, options.path, error)
+                 && ulp_study_save (study, options.path, error)
+                 && (options.case_path == NULL
+                     || ulp_case_save (spec, (const char *const *) options.run.settings,
+                                       options.case_path, error))
+                 && describe_outputs (call, study, warning, error)
              ? ULP_EXIT_DONE
              : ULP_EXIT_ERROR;
 }
 
 const UlpCommand ulp_run_command = {
   "run",
-  "CASE -o STUDY.h5",
-  N_ ("Run a case on every device, and store the results"),
-  "ulpscope run fd-step --set size=20,20,40 --build o3='gcc:-O3 -march=native' -o fd.h5",
+  "CASE|KERNEL... -o STUDY.h5",
+  N_ ("Run a case or a kernel on every device, and store the results"),
+  "ulpscope run my.cu --set x=data.npy --set out=zeros:4096 --set n=4096 -o study.h5",
   1,
   run,
 };

@@ -1,6 +1,8 @@
 /* Values are settled on demand, since one may need another's shape or type. */
 #include "case/bind.h"
 
+#include "case/generator.h"
+#include "case/prune.h"
 #include "case/value.h"
 #include "core/error.h"
 
@@ -206,6 +208,18 @@ check_shape (Binder *self, const Slot *slot, GError **error)
 }
 
 static gboolean
+generate_array (Binder *self, Slot *slot, GError **error)
+{
+  g_auto (GStrv) types = ulp_case_dup_list (self->spec, slot->value->group, "Type");
+  UlpDtype dtype;
+
+  return evaluate_type (self, types[0], &dtype, error)
+         && (slot->array = ulp_generate (get_text (slot), dtype, 1, slot->value->name, error))
+                != NULL
+         && check_shape (self, slot, error);
+}
+
+static gboolean
 read_array_file (Binder *self, Slot *slot, GError **error)
 {
   const char *folder = g_file_peek_path (self->spec->folder);
@@ -315,6 +329,8 @@ add_defines (Binder *self, UlpLaunch *launch, GError **error)
       g_autofree char *define = g_strconcat (macro, "=", body, NULL);
       g_strv_builder_add (defines, define);
     }
+  g_strv_builder_addv (defines, (const char **) launch->defines);
+  g_strfreev (launch->defines);
   launch->defines = g_strv_builder_end (defines);
   return TRUE;
 }
@@ -322,24 +338,26 @@ add_defines (Binder *self, UlpLaunch *launch, GError **error)
 static UlpLaunch *
 build_launch (Binder *self, const char *group, const Slot *target, GError **error)
 {
-  g_autoptr (UlpLaunch) launch = ulp_launch_new ();
-  g_autofree char *source = ulp_case_dup_text (self->spec, group, "Source");
+  g_autoptr (UlpLaunch) launch = ulp_case_start_launch (self->spec, group, error);
 
-  launch->case_name = g_strdup (self->spec->name);
-  launch->kernel = ulp_case_dup_text (self->spec, group, "Kernel");
-  if (source == NULL || launch->kernel == NULL)
+  if (launch != NULL && launch->kernel == NULL)
     {
-      g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("[%s] needs a Source and a Kernel"),
-                   group);
+      g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("[%s] needs a Kernel"), group);
       return NULL;
     }
-  launch->source_name = g_path_get_basename (source);
-  launch->source = ulp_case_read_source (self->spec, source, error);
-  if (launch->source == NULL || !add_arguments (self, launch, group, target, error)
+  if (launch != NULL && ulp_launch_get_dialect (launch) == ULP_DIALECT_C)
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT,
+                   _ ("[%s] may list no Arguments for a C function"), group);
+      return NULL;
+    }
+  if (launch == NULL || !add_arguments (self, launch, group, target, error)
       || !add_defines (self, launch, error)
       || !evaluate_sides (self, group, "Grid", launch->grid, error))
     return NULL;
 
+  g_autofree char *whole = launch->text;
+  launch->text = ulp_launch_dup_pruned (launch);
   if (!g_key_file_has_key (self->spec->keys, group, "Block", NULL))
     ulp_launch_choose_block (launch);
   else if (!evaluate_sides (self, group, "Block", launch->block, error))
@@ -403,7 +421,8 @@ settle_slot (Binder *self, Slot *slot, GError **error)
   gboolean truth;
 
   if (slot->value->kind == ULP_VALUE_ARRAY && text != NULL && !ulp_looks_like_numbers (text))
-    return read_array_file (self, slot, error);
+    return ulp_is_generator (text) ? generate_array (self, slot, error)
+                                   : read_array_file (self, slot, error);
   if (text == NULL && !g_key_file_has_key (self->spec->keys, slot->value->group, "Shape", NULL))
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("it has no default, so it must be set"));
 
@@ -487,8 +506,8 @@ settle_all (Binder *self, const char *const *settings, GError **error)
   for (guint i = 0; i < 2 * count; i++)
     {
       const Slot *slot = &self->slots[i % count];
-      gboolean is_file = slot->value->kind == ULP_VALUE_ARRAY && slot->setting != NULL
-                         && !ulp_looks_like_numbers (slot->setting);
+      gboolean is_file = slot->value->kind == ULP_VALUE_ARRAY && get_text (slot) != NULL
+                         && !ulp_looks_like_numbers (get_text (slot));
 
       if ((is_file || i >= count) && settle (self, slot->value->name, error) == NULL)
         return FALSE;

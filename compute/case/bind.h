@@ -8,6 +8,10 @@ typedef struct
   /* Opens the array that a setting names. */
   UlpArray *(*open_array) (const char *spec, GError **error);
 
+  /* The same, where text and raw binary are of @dtype, and of @shape unless that is NULL. */
+  UlpArray *(*open_array_as) (const char *spec, UlpDtype dtype, const UlpShape *shape,
+                              GError **error);
+
   /* Runs a set-up kernel under the strict profile, and gives its one output. */
   UlpArray *(*run_setup) (UlpLaunch *setup, gpointer data, GError **error);
   gpointer data;

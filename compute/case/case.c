@@ -1,15 +1,10 @@
 #include "case/case.h"
 
+#include "case/source.h"
 #include "core/error.h"
 #include "core/resource.h"
 
-#define CASE_SUFFIX ".case"
 #define BUILT_IN_FOLDER ULP_RESOURCE_ROOT "/cases"
-
-enum
-{
-  MAX_TEXT_SIZE = 16 << 20
-};
 
 static void
 free_value (gpointer data)
@@ -21,6 +16,7 @@ free_value (gpointer data)
   g_free (value->description);
   g_free (value->initial);
   g_strfreev (value->choices);
+  g_free (value->example);
   g_free (value);
 }
 
@@ -33,6 +29,9 @@ clear_case (gpointer data)
   g_free (self->title);
   g_free (self->story);
   g_free (self->path);
+  g_free (self->port_path);
+  g_free (self->edited);
+  g_string_free (self->options, TRUE);
   g_object_unref (self->folder);
   g_key_file_unref (self->keys);
   g_ptr_array_unref (self->values);
@@ -83,9 +82,9 @@ ulp_case_dup_list (const UlpCase *self, const char *group, const char *key)
 static char *
 dup_translated (const UlpCase *self, const char *group, const char *key)
 {
-  char *text = g_key_file_get_locale_string (self->keys, group, key, NULL, NULL);
+  g_autofree char *text = g_key_file_get_locale_string (self->keys, group, key, NULL, NULL);
 
-  return text != NULL ? text : g_strdup ("");
+  return g_strdup (text != NULL && *text != '\0' ? _ (text) : "");
 }
 
 const UlpValue *
@@ -101,54 +100,73 @@ ulp_case_find_value (const UlpCase *self, const char *name)
   return NULL;
 }
 
-/* Gives UTF-8 from UTF-8 or marked UTF-16, as editors save them. */
-static char *
-decode_text (const char *bytes, gsize size, GError **error)
+GStrv
+ulp_case_dup_words (const UlpCase *self, const char *key, GError **error)
 {
-  char *text = NULL;
+  g_autofree char *text = ulp_case_dup_text (self, ULP_CASE_GROUP, key);
+  GStrv words = NULL;
 
-  if (g_str_has_prefix (bytes, "\xff\xfe") || g_str_has_prefix (bytes, "\xfe\xff"))
-    text = g_convert (bytes, (gssize) size, "UTF-8", "UTF-16", NULL, NULL, NULL);
-  else if (strlen (bytes) == size)
-    text = g_utf8_make_valid (bytes + (g_str_has_prefix (bytes, "\xef\xbb\xbf") ? 3 : 0), -1);
-  if (text == NULL)
-    g_set_error_literal (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("it is not a text file"));
-  else if (strchr (text, '\n') == NULL)
-    g_strdelimit (text, "\r", '\n');
-  return text;
+  if (text == NULL || *text == '\0')
+    return g_new0 (char *, 1);
+  if (!g_shell_parse_argv (text, NULL, &words, error))
+    g_prefix_error (error, "%s: ", key);
+  return words;
 }
 
-static char *
-read_text (GFile *file, GError **error)
+GFile *
+ulp_case_dup_source (const UlpCase *self, const char *group)
 {
-  g_autoptr (GFileInfo) info = g_file_query_info (file, "standard::type,standard::size",
-                                                  G_FILE_QUERY_INFO_NONE, NULL, error);
-  g_autofree char *bytes = NULL;
-  gsize size;
+  g_autofree char *source = ulp_case_dup_text (self, group, "Source");
 
-  if (info == NULL)
-    return NULL;
-  if (g_file_info_get_file_type (info) != G_FILE_TYPE_REGULAR
-      || g_file_info_get_size (info) > MAX_TEXT_SIZE)
+  return source != NULL ? g_file_resolve_relative_path (self->folder, source) : NULL;
+}
+
+static gboolean
+read_defines (const UlpCase *self, UlpLaunch *launch, GError **error)
+{
+  launch->defines = ulp_case_dup_words (self, "Defines", error);
+  for (GStrv define = launch->defines; define != NULL && *define != NULL; define++)
+    if (!g_regex_match_simple ("\\A[A-Za-z_]\\w*(\\([^()]*\\))?(=.*)?\\z", *define, 0, 0))
+      return ulp_fail (error, ULP_ERROR_USAGE,
+                       _ ("“%s” is not a macro of the form NAME or NAME=VALUE"), *define);
+  return launch->defines != NULL;
+}
+
+static gboolean
+read_source (const UlpCase *self, const char *group, UlpLaunch *launch, GError **error)
+{
+  g_autoptr (GFile) source = ulp_case_dup_source (self, group);
+  g_autoptr (GPtrArray) folders = g_ptr_array_new_with_free_func (g_object_unref);
+  g_auto (GStrv) paths = ulp_case_dup_words (self, "Includes", error);
+
+  if (paths == NULL)
+    return FALSE;
+  if (source == NULL)
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("[%s] needs a Source"), group);
+  for (GStrv path = paths; *path != NULL; path++)
+    g_ptr_array_add (folders, g_file_resolve_relative_path (self->folder, *path));
+  return ulp_launch_read_source (
+      launch, source, g_str_equal (group, ULP_CASE_GROUP) ? self->edited : NULL, folders, error);
+}
+
+UlpLaunch *
+ulp_case_start_launch (const UlpCase *self, const char *group, GError **error)
+{
+  g_autoptr (UlpLaunch) launch = ulp_launch_new ();
+  g_autofree char *shared = ulp_case_dup_text (self, ULP_CASE_GROUP, "SharedBytes");
+
+  launch->case_name = g_strdup (self->name);
+  launch->kernel = ulp_case_dup_text (self, group, "Kernel");
+  if (shared != NULL
+      && !g_ascii_string_to_unsigned (shared, 10, 0, G_MAXINT32, &launch->shared_bytes, NULL))
     {
-      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_FORMAT,
-                           _ ("it is not a text file of up to 16 MiB"));
+      g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+                   _ ("“%s” is not a number of bytes of shared memory"), shared);
       return NULL;
     }
-  return g_file_load_contents (file, NULL, &bytes, &size, NULL, error)
-             ? decode_text (bytes, size, error)
+  return read_defines (self, launch, error) && read_source (self, group, launch, error)
+             ? g_steal_pointer (&launch)
              : NULL;
-}
-
-char *
-ulp_case_read_source (const UlpCase *self, const char *name, GError **error)
-{
-  g_autoptr (GFile) file = g_file_resolve_relative_path (self->folder, name);
-  char *text = read_text (file, error);
-
-  if (text == NULL)
-    ulp_prefix_path (error, _ ("Cannot read “%s”: "), name);
-  return text;
 }
 
 /* A misspelt key would otherwise be ignored, and the case would silently run as something else. */
@@ -184,18 +202,14 @@ read_kind (const UlpCase *self, const char *group)
   return g_strcmp0 (type, "bool") == 0 ? ULP_VALUE_BOOLEAN : ULP_VALUE_NUMBER;
 }
 
-static gboolean
-read_value (UlpCase *self, const char *group, gboolean is_parameter, GError **error)
+static UlpValue *
+add_value (UlpCase *self, const char *group)
 {
-  const char *name = strchr (group, ' ') + 1;
-
-  if (!ulp_is_plain_name (name) || ulp_case_find_value (self, name) != NULL)
-    return ulp_fail (error, ULP_ERROR_FORMAT,
-                     _ ("[%s] needs a name of its own, made of letters, digits and “_”"), group);
-
   UlpValue *value = g_new (UlpValue, 1);
+  gboolean is_parameter = g_str_has_prefix (group, "Parameter ");
+
   *value = (UlpValue){
-    .name = g_strdup (name),
+    .name = g_strdup (strchr (group, ' ') + 1),
     .group = g_strdup (group),
     .is_parameter = is_parameter,
     .kind = read_kind (self, group),
@@ -204,22 +218,60 @@ read_value (UlpCase *self, const char *group, gboolean is_parameter, GError **er
     .choices = ulp_case_dup_list (self, group, "Choices"),
   };
   g_ptr_array_add (self->values, value);
+  return value;
+}
+
+UlpValue *
+ulp_case_ensure_parameter (UlpCase *self, const char *name)
+{
+  g_autofree char *group = g_strconcat ("Parameter ", name, NULL);
+  const UlpValue *known = ulp_case_find_value (self, name);
+
+  return known != NULL ? (UlpValue *) known : add_value (self, group);
+}
+
+static gboolean
+read_value (UlpCase *self, const char *group, GError **error)
+{
+  const char *name = strchr (group, ' ') + 1;
+
+  if (!ulp_is_plain_name (name) || ulp_case_find_value (self, name) != NULL)
+    return ulp_fail (error, ULP_ERROR_FORMAT,
+                     _ ("[%s] needs a name of its own, made of letters, digits and “_”"), group);
   return check_keys (self, group,
-                     is_parameter
+                     add_value (self, group)->is_parameter
                          ? "Description, Type, Default, Choices, Shape, Ranks, Access, Setup, Macro"
                          : "Description, Type, Value, Shape, Access, Setup, Macro",
                      error);
 }
 
 static gboolean
+read_group_for_signature (UlpCase *self, const char *group, GError **error)
+{
+  if (g_str_equal (group, ULP_PORT_GROUP))
+    return check_keys (self, group, "Source, Kernel", error);
+  if (!g_str_has_prefix (group, "Parameter "))
+    return ulp_fail (error, ULP_ERROR_FORMAT,
+                     _ ("[Case] lists no Arguments, so [%s] must be [Port] or [Parameter NAME]"),
+                     group);
+  add_value (self, group);
+  return check_keys (self, group, "Description, Default", error);
+}
+
+static gboolean
 read_group (UlpCase *self, const char *group, GError **error)
 {
   if (g_str_equal (group, ULP_CASE_GROUP))
-    return check_keys (self, group, "Title, Story, Source, Kernel, Arguments, Grid, Block", error);
+    return check_keys (
+        self, group,
+        "Title, Story, Source, Kernel, Arguments, Grid, Block, SharedBytes, Defines, Includes",
+        error);
+  if (!ulp_case_lists_arguments (self))
+    return read_group_for_signature (self, group, error);
   if (g_str_has_prefix (group, "Setup "))
     return check_keys (self, group, "Source, Kernel, Arguments, Grid, Block", error);
   if (g_str_has_prefix (group, "Parameter ") || g_str_has_prefix (group, "Argument "))
-    return read_value (self, group, *group == 'P', error);
+    return read_value (self, group, error);
   return ulp_fail (error, ULP_ERROR_FORMAT,
                    _ ("[%s] is none of [Case], [Parameter NAME], [Argument NAME] and [Setup NAME]"),
                    group);
@@ -228,7 +280,7 @@ read_group (UlpCase *self, const char *group, GError **error)
 static gboolean
 read_keys (UlpCase *self, GFile *file, GError **error)
 {
-  g_autofree char *text = read_text (file, error);
+  g_autofree char *text = ulp_read_text (file, error);
 
   if (text == NULL
       || !g_key_file_load_from_data (self->keys, text, strlen (text), G_KEY_FILE_NONE, error))
@@ -246,18 +298,93 @@ read_keys (UlpCase *self, GFile *file, GError **error)
 }
 
 static UlpCase *
-load_case (GFile *file, const char *path, GError **error)
+new_case (GFile *folder, const char *path)
 {
-  g_autoptr (UlpCase) self = g_atomic_rc_box_new0 (UlpCase);
-  g_autofree char *base = g_file_get_basename (file);
+  UlpCase *self = g_atomic_rc_box_new0 (UlpCase);
 
-  if (ulp_has_ending (base, CASE_SUFFIX))
-    base[strlen (base) - strlen (CASE_SUFFIX)] = '\0';
-  self->name = g_utf8_make_valid (base, -1);
   self->path = g_strdup (path);
-  self->folder = g_file_get_parent (file);
+  self->folder = g_object_ref (folder);
+  self->options = g_string_new (NULL);
   self->keys = g_key_file_new ();
   self->values = g_ptr_array_new_with_free_func (free_value);
+  return self;
+}
+
+static UlpCase *
+new_case_for_file (GFile *file, const char *path)
+{
+  g_autoptr (GFile) folder = g_file_get_parent (file);
+  g_autofree char *base = g_file_get_basename (file);
+  UlpCase *self = new_case (folder, path);
+
+  self->name = g_utf8_make_valid (base, strrchr (base, '.') - base);
+  return self;
+}
+
+UlpCase *
+ulp_case_copy (const UlpCase *self)
+{
+  UlpCase *copy = new_case (self->folder, self->path);
+  g_auto (GStrv) groups = g_key_file_get_groups (self->keys, NULL);
+
+  copy->name = g_strdup (self->name);
+  copy->title = g_strdup (self->title);
+  copy->story = g_strdup (self->story);
+  copy->port_path = g_strdup (self->port_path);
+  copy->edited = g_strdup (self->edited);
+  g_string_assign (copy->options, self->options->str);
+  for (GStrv group = groups; *group != NULL; group++)
+    {
+      g_auto (GStrv) keys = g_key_file_get_keys (self->keys, *group, NULL, NULL);
+
+      for (GStrv key = keys; *key != NULL; key++)
+        {
+          g_autofree char *text = ulp_case_dup_text (self, *group, *key);
+
+          g_key_file_set_value (copy->keys, *group, *key, text);
+        }
+    }
+  for (guint i = 0; i < self->values->len; i++)
+    add_value (copy, ((const UlpValue *) self->values->pdata[i])->group);
+  return copy;
+}
+
+static UlpCase *
+open_kernel (const char *path)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  UlpCase *self = new_case_for_file (file, path);
+
+  self->title = g_strdup ("");
+  self->story = g_strdup ("");
+  g_key_file_set_value (self->keys, ULP_CASE_GROUP, "Source", g_file_peek_path (file));
+  return self;
+}
+
+UlpCase *
+ulp_case_open_ports (const char *first, const char *second, GError **error)
+{
+  g_autofree char *absolute = g_canonicalize_filename (second, NULL);
+
+  if (!ulp_is_source_name (first) || !ulp_is_source_name (second))
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
+                   _ ("Two ports are two .cl, .cu, .cuh or .c files, and “%s” is none"),
+                   ulp_is_source_name (first) ? second : first);
+      return NULL;
+    }
+
+  UlpCase *self = open_kernel (first);
+  self->port_path = g_strdup (second);
+  g_key_file_set_value (self->keys, ULP_PORT_GROUP, "Source", absolute);
+  return self;
+}
+
+static UlpCase *
+load_case (GFile *file, const char *path, GError **error)
+{
+  g_autoptr (UlpCase) self = new_case_for_file (file, path);
+
   if (!read_keys (self, file, error))
     {
       ulp_prefix_path (error, _ ("Cannot read the case “%s”: "), path != NULL ? path : self->name);
@@ -281,7 +408,7 @@ ulp_case_list_built_in (void)
   g_autoptr (GFile) folder = g_file_new_for_uri ("resource://" BUILT_IN_FOLDER);
 
   for (GStrv name = names; *name != NULL; name++)
-    if (g_str_has_suffix (*name, CASE_SUFFIX))
+    if (g_str_has_suffix (*name, ULP_CASE_SUFFIX))
       {
         g_autoptr (GFile) file = g_file_get_child (folder, *name);
         g_autoptr (GError) error = NULL;
@@ -299,7 +426,9 @@ ulp_case_open (const char *name_or_path, GError **error)
   g_autoptr (GPtrArray) cases = ulp_case_list_built_in ();
   g_autoptr (GString) names = g_string_new (NULL);
 
-  if (ulp_has_ending (name_or_path, CASE_SUFFIX))
+  if (ulp_is_source_name (name_or_path))
+    return open_kernel (name_or_path);
+  if (ulp_has_ending (name_or_path, ULP_CASE_SUFFIX))
     {
       g_autoptr (GFile) file = g_file_new_for_path (name_or_path);
 
@@ -314,7 +443,20 @@ ulp_case_open (const char *name_or_path, GError **error)
       ulp_list_append (names, candidate->name);
     }
   g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
-               _ ("There is no case “%s”. Give a .case file, or one of: %s"), name_or_path,
-               names->str);
+               _ ("There is no case “%s”. Give a .cl, .cu, .cuh, .c or .case file, or one of: %s"),
+               name_or_path, names->str);
   return NULL;
+}
+
+GString *
+ulp_case_dup_command (const UlpCase *self)
+{
+  GString *command = g_string_new ("ulpscope run");
+
+  ulp_command_append (command, self->path != NULL ? self->path : self->name);
+  if (self->port_path != NULL)
+    ulp_command_append (command, self->port_path);
+  if (self->options->len > 0)
+    g_string_append_printf (command, " %s", self->options->str);
+  return command;
 }

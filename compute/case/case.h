@@ -5,7 +5,9 @@
 
 #include <gio/gio.h>
 
+#define ULP_CASE_SUFFIX ".case"
 #define ULP_CASE_GROUP "Case"
+#define ULP_PORT_GROUP "Port"
 
 typedef enum
 {
@@ -26,6 +28,7 @@ typedef struct
   char *description; /* translated; may be empty */
   char *initial;     /* the text of its default; NULL if it is computed or zero */
   GStrv choices;
+  char *example; /* a setting that would do; NULL unless the value comes from a signature */
 } UlpValue;
 
 /* Immutable and shared by reference. */
@@ -34,13 +37,33 @@ typedef struct
   char *name;
   char *title, *story; /* translated; may be empty */
   char *path;          /* NULL for a built-in case */
+  char *port_path;     /* of a second kernel file, if the case was made from two */
+  char *edited;        /* stands for the text of the first source file; usually NULL */
+  GString *options;    /* the words of a command line that amended it */
   GFile *folder;
   GKeyFile *keys;
   GPtrArray *values; /* UlpValue, in the file's order */
 } UlpCase;
 
-/* A built-in case by its name, or a case file by its path. A wrong name lists the right ones. */
+/* A built-in case by its name; or a case file or a kernel file by its path. A wrong name lists the
+ * right ones. */
 UlpCase *ulp_case_open (const char *name_or_path, GError **error);
+
+/* Two ports of one kernel. */
+UlpCase *ulp_case_open_ports (const char *first, const char *second, GError **error);
+
+/* A copy, which its maker may change until it is shared. */
+UlpCase *ulp_case_copy (const UlpCase *self);
+
+/* Adds a parameter with no default, unless the case has one of that name. */
+UlpValue *ulp_case_ensure_parameter (UlpCase *self, const char *name);
+
+/* If not, they come from the kernel's signature, and the case's parameters are only settings. */
+static inline gboolean
+ulp_case_lists_arguments (const UlpCase *self)
+{
+  return g_key_file_has_key (self->keys, ULP_CASE_GROUP, "Arguments", NULL);
+}
 
 /* UlpCase, by name. */
 GPtrArray *ulp_case_list_built_in (void);
@@ -57,8 +80,18 @@ GStrv ulp_case_dup_list (const UlpCase *self, const char *group, const char *key
 /* NULL if the key is missing. */
 char *ulp_case_dup_text (const UlpCase *self, const char *group, const char *key);
 
-/* The text of a file beside the case. */
-char *ulp_case_read_source (const UlpCase *self, const char *name, GError **error);
+/* The words of a key of [Case], split as a shell would. Empty if the key is missing. */
+GStrv ulp_case_dup_words (const UlpCase *self, const char *key, GError **error);
+
+/* NULL if @group has no Source. */
+GFile *ulp_case_dup_source (const UlpCase *self, const char *group);
+
+/* A launch with @group's source and kernel, and the case's defines and shared memory. It has no
+ * arguments and no size yet, and its kernel is NULL if none is named. */
+UlpLaunch *ulp_case_start_launch (const UlpCase *self, const char *group, GError **error);
+
+/* "ulpscope run", the files, and the options that amended the case. */
+GString *ulp_case_dup_command (const UlpCase *self);
 
 /* Splits at commas, and strips the items. A last comma is allowed. */
 GStrv ulp_split_list (const char *text);

@@ -6,10 +6,11 @@ enum
 {
   USUAL_BLOCK = 256,
   MAX_BLOCK = 1024,
-  MAX_BLOCK_DEPTH = 64
+  MAX_BLOCK_DEPTH = 64,
+  MAX_SHARED_BYTES = 1 << 20
 };
 
-const char *const ulp_access_names[] = { "value", "read", "write", "update", NULL };
+const char *const ulp_access_names[] = { "value", "local", "read", "write", "update", NULL };
 
 static void
 free_argument (gpointer data)
@@ -21,6 +22,16 @@ free_argument (gpointer data)
   g_free (argument);
 }
 
+static void
+free_include (gpointer data)
+{
+  UlpInclude *include = data;
+
+  g_free (include->name);
+  g_free (include->text);
+  g_free (include);
+}
+
 UlpLaunch *
 ulp_launch_new (void)
 {
@@ -28,6 +39,9 @@ ulp_launch_new (void)
 
   self->arguments = g_ptr_array_new_with_free_func (free_argument);
   self->outputs = g_ptr_array_new ();
+  self->includes = g_ptr_array_new_with_free_func (free_include);
+  self->assumed = g_string_new (NULL);
+  self->left_out = g_string_new (NULL);
   return self;
 }
 
@@ -45,7 +59,13 @@ clear_launch (gpointer data)
   g_free (self->case_name);
   g_free (self->source_name);
   g_free (self->source);
+  g_ptr_array_unref (self->includes);
+  g_free (self->text);
   g_free (self->kernel);
+  g_free (self->symbol);
+  ulp_launch_unref (self->port);
+  g_string_free (self->assumed, TRUE);
+  g_string_free (self->left_out, TRUE);
   g_strfreev (self->defines);
   g_ptr_array_unref (self->outputs);
   g_ptr_array_unref (self->arguments);
@@ -58,15 +78,35 @@ ulp_launch_unref (UlpLaunch *self)
     g_atomic_rc_box_release_full (self, clear_launch);
 }
 
-void
+UlpArgument *
 ulp_launch_add_argument (UlpLaunch *self, const char *name, UlpAccess access, UlpArray *value)
 {
   UlpArgument *argument = g_new (UlpArgument, 1);
 
-  *argument = (UlpArgument){ g_strdup (name), access, ulp_array_ref (value) };
+  *argument = (UlpArgument){ g_strdup (name), access, ulp_array_ref (value), 1 };
   g_ptr_array_add (self->arguments, argument);
   if (access >= ULP_ACCESS_WRITE)
     g_ptr_array_add (self->outputs, argument);
+  return argument;
+}
+
+const UlpInclude *
+ulp_launch_add_include (UlpLaunch *self, const char *name, const char *text)
+{
+  UlpInclude *include = g_new (UlpInclude, 1);
+
+  *include = (UlpInclude){ g_strdup (name), g_strdup (text) };
+  g_ptr_array_add (self->includes, include);
+  return include;
+}
+
+void
+ulp_launch_list_outputs (UlpLaunch *self)
+{
+  g_ptr_array_set_size (self->outputs, 0);
+  for (guint i = 0; i < self->arguments->len; i++)
+    if (ulp_launch_get_argument (self, i)->access >= ULP_ACCESS_WRITE)
+      g_ptr_array_add (self->outputs, self->arguments->pdata[i]);
 }
 
 gboolean
@@ -101,45 +141,135 @@ ulp_launch_choose_block (UlpLaunch *self)
 }
 
 gboolean
-ulp_launch_check (const UlpLaunch *self, GError **error)
+ulp_launch_check_size (const UlpLaunch *self, GError **error)
 {
   UlpShape grid = { 3, { self->grid[0], self->grid[1], self->grid[2] } };
 
-  if (strchr (self->source_name, '/') != NULL
-      || (!g_str_has_suffix (self->source_name, ".cl")
-          && !g_str_has_suffix (self->source_name, ".cu")))
-    return ulp_fail (error, ULP_ERROR_FORMAT,
-                     _ ("the source “%s” is not the name of a .cl or .cu file"), self->source_name);
-  if (self->outputs->len == 0)
-    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the kernel “%s” has no output"), self->kernel);
   for (int axis = 0; axis < 3; axis++)
     {
       if (self->grid[axis] == 0 || self->grid[axis] > G_MAXINT32)
         return ulp_fail (error, ULP_ERROR_USAGE,
                          _ ("each side of the grid must have from 1 to 2^31 - 1 work-items"));
       if (self->block[axis] == 0 || self->grid[axis] % self->block[axis] != 0)
-        return ulp_fail (error, ULP_ERROR_USAGE, _ ("the block does not divide the grid"));
+        return ulp_fail (
+            error, ULP_ERROR_USAGE,
+            _ ("the block does not divide the grid, which counts work-items and not blocks"));
     }
   if (!ulp_shape_check (&grid, error))
     return FALSE;
   if (self->block[0] * self->block[1] * self->block[2] > MAX_BLOCK)
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("a block has at most %d work-items"), MAX_BLOCK);
+
+  uint64_t shared = self->shared_bytes;
+  for (guint i = 0; i < self->arguments->len; i++)
+    if (ulp_launch_get_argument (self, i)->access == ULP_ACCESS_LOCAL)
+      shared += ulp_array_size (ulp_launch_get_argument (self, i)->value);
+  if (MAX (shared, self->shared_bytes) > MAX_SHARED_BYTES)
+    return ulp_fail (error, ULP_ERROR_USAGE,
+                     _ ("a block has at most 1 MiB of local or shared memory"));
+  return ulp_launch_get_dialect (self) != ULP_DIALECT_C || ulp_shape_count (&grid) == 1
+         || ulp_fail (error, ULP_ERROR_USAGE, _ ("a C function is called once, so it has no grid"));
+}
+
+gboolean
+ulp_launch_check (const UlpLaunch *self, GError **error)
+{
+  if (strchr (self->source_name, '/') != NULL || !ulp_is_source_name (self->source_name))
+    return ulp_fail (error, ULP_ERROR_FORMAT,
+                     _ ("the source “%s” is not the name of a .cl, .cu, .cuh or .c file"),
+                     self->source_name);
+  if (self->outputs->len == 0)
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the kernel “%s” has no output"), self->kernel);
+  return ulp_launch_check_size (self, error);
+}
+
+gboolean
+ulp_launch_clear_padding (const UlpLaunch *self, GPtrArray *arrays, GError **error)
+{
+  for (guint i = 0; i < arrays->len; i++)
+    {
+      const UlpArgument *output = ulp_launch_get_output (self, i);
+      UlpArray *array = arrays->pdata[i];
+      guint size = ulp_dtypes[array->dtype].size;
+      guint8 *elements = output->padding != 0 ? ulp_array_dup_elements (array, error) : NULL;
+
+      if (output->padding == 0)
+        continue;
+      if (elements == NULL)
+        return FALSE;
+      for (uint64_t at = 0; at < ulp_array_count (array); at++)
+        if (ulp_argument_pads (output, at))
+          memset (elements + at * size, 0, size);
+      arrays->pdata[i] = ulp_array_new_take (array->dtype, &array->shape, elements);
+      ulp_array_unref (array);
+    }
   return TRUE;
+}
+
+static char *
+describe_outputs (const UlpLaunch *self, gboolean with_names)
+{
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < self->outputs->len; i++)
+    {
+      const UlpArgument *output = ulp_launch_get_output (self, i);
+      g_autofree char *shape = ulp_shape_to_string (&output->value->shape);
+
+      ulp_list_append (list, with_names ? output->name : "");
+      g_string_append_printf (list, " %s %s", ulp_dtypes[output->value->dtype].name, shape);
+    }
+  return g_string_free (list, FALSE);
+}
+
+gboolean
+ulp_launch_check_port (const UlpLaunch *self, GError **error)
+{
+  g_autofree char *types = describe_outputs (self, FALSE),
+                  *port_types = describe_outputs (self->port, FALSE);
+  g_autofree char *own = describe_outputs (self, TRUE),
+                  *other = describe_outputs (self->port, TRUE);
+
+  return g_str_equal (types, port_types)
+         || ulp_fail (error, ULP_ERROR_USAGE,
+                      _ ("the ports’ outputs must match, but %s writes %s, and %s writes %s"),
+                      self->source_name, own, self->port->source_name, other);
+}
+
+static gboolean
+is_cuda_name (const char *name)
+{
+  return ulp_has_ending (name, ".cu") || ulp_has_ending (name, ".cuh");
+}
+
+gboolean
+ulp_is_source_name (const char *name)
+{
+  return ulp_has_ending (name, ".cl") || is_cuda_name (name) || ulp_has_ending (name, ".c");
 }
 
 UlpDialect
 ulp_launch_get_dialect (const UlpLaunch *self)
 {
-  return g_str_has_suffix (self->source_name, ".cu") ? ULP_DIALECT_CUDA : ULP_DIALECT_OPENCL;
+  if (ulp_has_ending (self->source_name, ".c"))
+    return ULP_DIALECT_C;
+  return is_cuda_name (self->source_name) ? ULP_DIALECT_CUDA : ULP_DIALECT_OPENCL;
 }
 
-GString *
-ulp_launch_compose (const UlpLaunch *self, const char *prelude)
+char *
+ulp_dup_line_mark (guint line, const char *name)
+{
+  g_autofree char *safe = g_strdelimit (g_strdup (name), "\"\\\n\r", '_');
+
+  return g_strdup_printf ("#line %u \"%s\"", line, safe);
+}
+
+char *
+ulp_launch_dup_unit (const UlpLaunch *self)
 {
   GString *text = g_string_new (NULL);
-  g_autofree char *name = g_strdelimit (g_strdup (self->source_name), "\"\\\n\r", '_');
+  g_autofree char *mark = ulp_dup_line_mark (1, self->source_name);
 
-  g_string_append_printf (text, "#line 1 \"<prelude>\"\n%s\n", prelude);
   for (GStrv define = self->defines; define != NULL && *define != NULL; define++)
     {
       int length = (int) strcspn (*define, "=");
@@ -147,6 +277,16 @@ ulp_launch_compose (const UlpLaunch *self, const char *prelude)
       g_string_append_printf (text, "#define %.*s %s\n", length, *define,
                               (*define)[length] != '\0' ? *define + length + 1 : "1");
     }
-  g_string_append_printf (text, "#line 1 \"%s\"\n%s\n", name, self->source);
+  g_string_append_printf (text, "%s\n%s\n", mark, self->text != NULL ? self->text : self->source);
+  return g_string_free (text, FALSE);
+}
+
+GString *
+ulp_launch_compose (const UlpLaunch *self, const char *prelude)
+{
+  GString *text = g_string_new (NULL);
+  g_autofree char *unit = ulp_launch_dup_unit (self);
+
+  g_string_append_printf (text, "#line 1 \"<prelude>\"\n%s\n%s", prelude, unit);
   return text;
 }

@@ -7,12 +7,14 @@
 typedef enum
 {
   ULP_DIALECT_OPENCL,
-  ULP_DIALECT_CUDA
+  ULP_DIALECT_CUDA,
+  ULP_DIALECT_C /* a plain function, which is called once */
 } UlpDialect;
 
 typedef enum
 {
-  ULP_ACCESS_VALUE,  /* a scalar */
+  ULP_ACCESS_VALUE,  /* a scalar, a vector or a struct */
+  ULP_ACCESS_LOCAL,  /* memory of each block, as large as the value */
   ULP_ACCESS_READ,   /* an input buffer */
   ULP_ACCESS_WRITE,  /* an output whose first content the kernel never reads */
   ULP_ACCESS_UPDATE, /* an output that is also an input */
@@ -25,28 +27,62 @@ typedef struct
 {
   char *name;
   UlpAccess access;
-  UlpArray *value; /* before the launch */
+  UlpArray *value;  /* before the launch */
+  guint components; /* numbers in one element; 1 unless that is a vector or a struct */
+  uint64_t padding; /* a bit for each component that means nothing, such as a float3's fourth */
 } UlpArgument;
 
-/* Shared by reference, and immutable once it is filled in. */
 typedef struct
+{
+  char *name; /* with no folder */
+  char *text;
+} UlpInclude;
+
+/* What calls a C function. It takes the address of each argument, values too. */
+#define ULP_C_SYMBOL "ulp_call"
+
+typedef struct UlpLaunch UlpLaunch;
+
+/* Shared by reference, and immutable once it is filled in. */
+struct UlpLaunch
 {
   char *case_name;
   char *source_name; /* a file name with no folder; its ending tells the dialect */
   char *source;
-  char *kernel;
+  GPtrArray *includes;  /* UlpInclude */
+  char *text;           /* what is compiled: the source and its includes, less what is not used */
+  char *kernel;         /* as its dialect names it, with any template arguments */
+  char *symbol;         /* its name in object code; NULL if that is the same */
+  gboolean is_valid;    /* clang found no error in it, in its own dialect */
   GStrv defines;        /* NAME=VALUE */
   GPtrArray *arguments; /* UlpArgument, in the kernel's order */
   GPtrArray *outputs;   /* those of the arguments that the kernel writes */
   uint64_t grid[3];     /* work-items, x first */
   uint64_t block[3];
-} UlpLaunch;
+  uint64_t shared_bytes; /* CUDA's dynamic shared memory */
+  UlpLaunch *port;       /* a second kernel that should give the same outputs, or NULL */
+
+  /* Not kept in a study */
+  GString *assumed;  /* sentences on what the user left open */
+  GString *left_out; /* a list of the includes that were not found */
+};
 
 UlpLaunch *ulp_launch_new (void);
 UlpLaunch *ulp_launch_ref (UlpLaunch *self);
 void ulp_launch_unref (UlpLaunch *self); /* accepts NULL */
 
-void ulp_launch_add_argument (UlpLaunch *self, const char *name, UlpAccess access, UlpArray *value);
+UlpArgument *ulp_launch_add_argument (UlpLaunch *self, const char *name, UlpAccess access,
+                                      UlpArray *value);
+const UlpInclude *ulp_launch_add_include (UlpLaunch *self, const char *name, const char *text);
+
+/* Lists the outputs again, after arguments' access has changed. */
+void ulp_launch_list_outputs (UlpLaunch *self);
+
+static inline const char *
+ulp_launch_get_symbol (const UlpLaunch *self)
+{
+  return self->symbol != NULL ? self->symbol : self->kernel;
+}
 
 static inline const UlpArgument *
 ulp_launch_get_argument (const UlpLaunch *self, guint i)
@@ -67,13 +103,37 @@ gboolean ulp_launch_find_output (const UlpLaunch *self, const char *name, guint 
 /* Sets the largest usual block that divides the grid, so that no work-item runs past its end. */
 void ulp_launch_choose_block (UlpLaunch *self);
 
+/* Whether its grid and block can be launched. */
+gboolean ulp_launch_check_size (const UlpLaunch *self, GError **error);
+
 /* Whether the names and sizes are ones that can be launched. */
 gboolean ulp_launch_check (const UlpLaunch *self, GError **error);
 
+/* Whether the port's outputs, in their order, have the types and shapes of the launch's own. */
+gboolean ulp_launch_check_port (const UlpLaunch *self, GError **error);
+
+/* Replaces each of @arrays, which are shaped as the outputs, by one with zeros for padding. */
+gboolean ulp_launch_clear_padding (const UlpLaunch *self, GPtrArray *arrays, GError **error);
+
+/* Whether element @position of the argument's array is padding. */
+static inline gboolean
+ulp_argument_pads (const UlpArgument *self, uint64_t position)
+{
+  return self->padding != 0 && (self->padding >> position % self->components & 1) != 0;
+}
+
+/* Whether @name ends in .cl, .cu, .cuh or .c. */
+gboolean ulp_is_source_name (const char *name);
+
 UlpDialect ulp_launch_get_dialect (const UlpLaunch *self);
 
-/* The text to compile: @prelude, the defines, and the source under its own name and line numbers.
- */
+/* The directive that gives the next line this number and file name. */
+char *ulp_dup_line_mark (guint line, const char *name);
+
+/* The defines, and the text under its own name and line numbers. */
+char *ulp_launch_dup_unit (const UlpLaunch *self);
+
+/* The text to compile: @prelude, and then the unit. */
 GString *ulp_launch_compose (const UlpLaunch *self, const char *prelude);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpLaunch, ulp_launch_unref)

@@ -1,6 +1,13 @@
 compute_sources += files(
   'bind.c',
   'case.c',
+  'generator.c',
   'launch.c',
+  'options.c',
+  'outline.c',
+  'prelude.c',
+  'prune.c',
+  'source.c',
+  'tokens.c',
   'value.c',
 )

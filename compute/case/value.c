@@ -1,5 +1,6 @@
 #include "case/value.h"
 
+#include "case/generator.h"
 #include "core/error.h"
 
 gboolean
@@ -79,4 +80,13 @@ ulp_looks_like_numbers (const char *text)
 
   g_ascii_strtod (text, &end);
   return end != text && strchr (", ", *end) != NULL && !g_str_has_suffix (text, ".npy");
+}
+
+gboolean
+ulp_looks_like_file (const char *text)
+{
+  gboolean truth;
+
+  return !ulp_looks_like_numbers (text) && !ulp_parse_boolean (text, &truth, NULL)
+         && !ulp_is_generator (text) && !g_str_has_prefix (text, ULP_LOCAL_PREFIX);
 }

@@ -15,3 +15,8 @@ UlpArray *ulp_parse_numbers (const char *text, UlpDtype dtype, const UlpShape *s
 
 /* Whether @text starts as a number, and so is not the name of a file. */
 gboolean ulp_looks_like_numbers (const char *text);
+
+/* Whether @text is none of numbers, a truth, a generator and local:BYTES. */
+gboolean ulp_looks_like_file (const char *text);
+
+#define ULP_LOCAL_PREFIX "local:"

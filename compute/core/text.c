@@ -75,6 +75,16 @@ ulp_command_append (GString *command, const char *word)
   g_string_append (command, is_harmless ? word : quoted);
 }
 
+void
+ulp_command_append_each (GString *command, const char *option, const char *const *values)
+{
+  for (; values != NULL && *values != NULL; values++)
+    {
+      ulp_command_append (command, option);
+      ulp_command_append (command, *values);
+    }
+}
+
 gboolean
 ulp_is_plain_name (const char *name)
 {

@@ -30,6 +30,9 @@ void ulp_list_append (GString *list, const char *item);
 /* Appends @word to a command line, quoted only if a shell would otherwise change it. */
 void ulp_command_append (GString *command, const char *word);
 
+/* Appends @option before each of @values, which may be NULL. */
+void ulp_command_append_each (GString *command, const char *option, const char *const *values);
+
 /* Whether @name is letters, digits, '_' and '-' only, so that it is safe in a study's paths. */
 gboolean ulp_is_plain_name (const char *name);
 

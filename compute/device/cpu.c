@@ -1,6 +1,11 @@
-/* gcc, clang and compilers like them. The kernel is C++ behind a prelude, inlined into a loop. */
-#include "core/resource.h"
+/* gcc, clang and compilers like them. A kernel is C++ behind a prelude, inlined into a loop; or, if
+ * its work-items wait for each other, run in fibers. A C function is compiled as it is. */
+#include "case/prelude.h"
 #include "device/launcher.h"
+#include "device/translate.h"
+
+#define WAITING_WORDS "barrier|__sync\\w+|__\\w+_sync"
+#define SHARING_WORDS "__shared__|__local|local"
 
 static const char *
 get_flags (const UlpDevice *self, UlpProfile profile)
@@ -14,35 +19,78 @@ get_flags (const UlpDevice *self, UlpProfile profile)
   return flags[profile];
 }
 
+static void
+append_argument (GString *text, const UlpArgument *argument, guint i)
+{
+  if (argument->access == ULP_ACCESS_LOCAL)
+    g_string_append_printf (
+        text,
+        "  alignas (128) char ulp_local%u[%u];\n"
+        "  const auto ulp_argument%u = (ulp_parameter<%u, ulp_kernel>) ulp_local%u;\n",
+        i, (guint) ulp_array_size (argument->value), i, i, i);
+  else
+    g_string_append_printf (text, "  const auto ulp_argument%u = %s (%u, ulp_%s);\n", i,
+                            argument->access == ULP_ACCESS_VALUE ? "ULP_VALUE" : "ULP_BUFFER", i,
+                            ulp_dtypes[argument->value->dtype].name);
+}
+
 /* The function that worker/cpu.c calls. The prelude defines the names that it uses. */
 static void
-append_entry (GString *text, const UlpLaunch *launch)
+append_entry (GString *text, const UlpLaunch *launch, const char *scope)
 {
   g_autoptr (GString) call = g_string_new (NULL);
 
-  g_string_append (text, "#line 1 \"<launch>\"\nULP_ENTRY\n{\n");
+  g_string_append_printf (text,
+                          "typedef decltype (ulp_as_kernel (&%s%s)) ulp_kernel;\nULP_ENTRY\n{\n",
+                          scope, launch->kernel);
   for (guint i = 0; i < launch->arguments->len; i++)
     {
-      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
-
-      g_string_append_printf (text, "  const ulp_%s<ulp_%s> ulp_argument%u (ulp_arguments[%u]);\n",
-                              argument->access == ULP_ACCESS_VALUE ? "value" : "buffer",
-                              ulp_dtypes[argument->value->dtype].name, i, i);
+      append_argument (text, ulp_launch_get_argument (launch, i), i);
       ulp_list_append (call, ulp_text_printf ("ulp_argument%u", i).text);
     }
-  g_string_append_printf (text, "  ULP_EACH_WORK_ITEM %s (%s);\n}\n", launch->kernel, call->str);
+  g_string_append_printf (text, "  %s (%s%s (%s));\n}\n",
+                          ulp_launch_mentions (launch, WAITING_WORDS) ? "ULP_TOGETHER"
+                                                                      : "ULP_IN_TURN",
+                          scope, launch->kernel, call->str);
+}
+
+static GString *
+compose_function (const UlpLaunch *launch, GPtrArray *flags)
+{
+  GString *text = ulp_launch_compose (launch, "");
+
+  g_ptr_array_insert (flags, 0, g_strdup ("-xc"));
+  g_string_append (text,
+                   "__attribute__ ((visibility (\"default\")))\n"
+                   "void ulpscope_entry (void *const *ulp_arguments)\n{\n  " ULP_C_SYMBOL " (");
+  for (guint i = 0; i < launch->arguments->len; i++)
+    g_string_append_printf (text, "%sulp_arguments[%u]", i > 0 ? ", " : "", i);
+  return g_string_append (text, ");\n}\n");
 }
 
 static GString *
 compose (const UlpDevice *self, const UlpLaunch *launch, GPtrArray *flags, GError **error)
 {
-  const char *dialect
-      = ulp_launch_get_dialect (launch) == ULP_DIALECT_CUDA ? "cuda-on-cpu.h" : "opencl-on-cpu.h";
-  g_autofree char *prelude
-      = g_strconcat (ulp_get_prelude ("cpu.h"), ulp_get_prelude (dialect), NULL);
-  GString *text = ulp_launch_compose (launch, prelude);
+  if (ulp_launch_get_dialect (launch) == ULP_DIALECT_C)
+    return compose_function (launch, flags);
 
-  append_entry (text, launch);
+  gboolean is_cuda = ulp_launch_get_dialect (launch) == ULP_DIALECT_CUDA;
+  g_autoptr (GString) prelude = ulp_launch_dup_prelude (
+      launch,
+      is_cuda ? "cpu-std.h parameters.h cpu.h cpu-library.h cuda-vectors.h cuda-on-cpu.h "
+                "cuda-constants.h cuda-intrinsics.h cuda-complex.h half-bits.h half.h cuda-half.h"
+              : "parameters.h cpu.h cpu-library.h opencl-on-cpu.h " ULP_OPENCL_PRELUDES);
+
+  g_string_prepend (prelude, ulp_text_printf ("#define ULP_SHARED_BYTES %u\n",
+                                              (guint) MAX (launch->shared_bytes, 1))
+                                 .text);
+  if (ulp_launch_mentions (launch, SHARING_WORDS))
+    g_string_prepend (prelude, "#define ULP_HAS_SHARED\n");
+  g_ptr_array_insert (flags, 0, g_strdup ("-std=gnu++17"));
+  g_ptr_array_insert (flags, 1, g_strdup ("-fno-exceptions"));
+
+  GString *text = (is_cuda ? ulp_translate_cuda : ulp_translate_opencl) (launch, prelude->str);
+  append_entry (text, launch, is_cuda ? "::" : ULP_OPENCL_SCOPE);
   return text;
 }
 

@@ -1,6 +1,7 @@
 /* NVIDIA GPUs, compiled for by NVRTC. */
-#include "core/resource.h"
+#include "case/prelude.h"
 #include "device/launcher.h"
+#include "device/translate.h"
 
 static const char *
 get_flags (const UlpDevice *self, UlpProfile profile)
@@ -14,12 +15,50 @@ get_flags (const UlpDevice *self, UlpProfile profile)
   return flags[profile];
 }
 
+/* An OpenCL kernel is a device function. This calls it, with shared arrays for its local memory. */
+static void
+append_entry (GString *text, const UlpLaunch *launch)
+{
+  g_autoptr (GString) parameters = g_string_new (NULL);
+  g_autoptr (GString) arrays = g_string_new (NULL);
+  g_autoptr (GString) call = g_string_new (NULL);
+
+  for (guint i = 0; i < launch->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
+
+      ulp_list_append (parameters,
+                       ulp_text_printf ("ulp_parameter<%u, ulp_kernel> ulp_%u", i, i).text);
+      ulp_list_append (call, ulp_text_printf ("ulp_%u", i).text);
+      if (argument->access == ULP_ACCESS_LOCAL)
+        g_string_append_printf (arrays,
+                                "  __shared__ __align__ (128) char ulp_local%u[%u];\n"
+                                "  ulp_%u = (decltype (ulp_%u)) ulp_local%u;\n",
+                                i, (guint) ulp_array_size (argument->value), i, i, i);
+    }
+  g_string_append_printf (text,
+                          "typedef decltype (&" ULP_OPENCL_SCOPE "%s) ulp_kernel;\n"
+                          "extern \"C\" __global__ void " ULP_ENTRY_PREFIX "%s (%s)\n"
+                          "{\n%s  " ULP_OPENCL_SCOPE "%s (%s);\n}\n",
+                          launch->kernel, launch->kernel, parameters->str, arrays->str,
+                          launch->kernel, call->str);
+}
+
 static GString *
 compose (const UlpDevice *self, const UlpLaunch *launch, GPtrArray *flags, GError **error)
 {
-  gboolean is_opencl = ulp_launch_get_dialect (launch) == ULP_DIALECT_OPENCL;
+  gboolean is_cuda = ulp_launch_get_dialect (launch) == ULP_DIALECT_CUDA;
+  g_autoptr (GString) prelude = ulp_launch_dup_prelude (
+      launch, is_cuda ? "libc.h nvrtc.h cuda-constants.h cuda-std.h cuda-complex.h half-bits.h "
+                        "half.h cuda-half.h"
+                      : "libc.h nvrtc.h parameters.h opencl-on-cuda.h " ULP_OPENCL_PRELUDES);
 
-  return ulp_launch_compose (launch, is_opencl ? ulp_get_prelude ("opencl-on-cuda.h") : "");
+  if (is_cuda)
+    return ulp_launch_compose (launch, prelude->str);
+
+  GString *text = ulp_translate_opencl (launch, prelude->str);
+  append_entry (text, launch);
+  return text;
 }
 
 const UlpDeviceKind ulp_cuda_kind

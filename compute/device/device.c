@@ -36,9 +36,9 @@ ulp_split_flags (const char *flags, GError **error)
 }
 
 static UlpResult *
-new_result (const UlpDevice *self, const UlpLaunch *launch, const char *profile, const char *flags)
+new_result (const UlpDevice *self, const UlpLaunch *launch, const char *name, const char *profile,
+            const char *flags)
 {
-  g_autofree char *name = g_strconcat (self->name, ".", profile, NULL);
   UlpResult *result = ulp_result_new (name);
 
   result->origin = self->kind->origin;
@@ -51,11 +51,31 @@ new_result (const UlpDevice *self, const UlpLaunch *launch, const char *profile,
   return result;
 }
 
+gboolean
+ulp_device_is_home_of (const UlpDevice *self, UlpDialect dialect)
+{
+  return self->kind->backend == ULP_BACKEND_CPU
+         || dialect
+                == (self->kind->backend == ULP_BACKEND_OPENCL ? ULP_DIALECT_OPENCL
+                                                              : ULP_DIALECT_CUDA);
+}
+
+gboolean
+ulp_device_takes (const UlpDevice *self, UlpDialect dialect)
+{
+  return dialect == ULP_DIALECT_OPENCL || ulp_device_is_home_of (self, dialect);
+}
+
 static gboolean
 check_usable (const UlpDevice *self, const UlpLaunch *launch, GError **error)
 {
   if (self->reason != NULL)
     return ulp_fail (error, ULP_ERROR_UNSUPPORTED, "%s", self->reason);
+  if (!ulp_device_takes (self, ulp_launch_get_dialect (launch)))
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, "%s",
+                     ulp_launch_get_dialect (launch) == ULP_DIALECT_C
+                         ? _ ("a C function runs on the CPU only")
+                         : _ ("OpenCL does not compile CUDA C++"));
   for (guint i = 0; i < launch->arguments->len; i++)
     if (ulp_launch_get_argument (launch, i)->value->dtype == ULP_FLOAT64
         && !(self->features & ULP_FEATURE_FLOAT64))
@@ -75,17 +95,19 @@ new_second_result (const UlpResult *first, GPtrArray *outputs)
 }
 
 GPtrArray *
-ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *profile,
-                const char *flags, const UlpLimit *limit, GError **error)
+ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *name,
+                const char *profile, const char *flags, const UlpLimit *limit, GError **error)
 {
   g_autoptr (GPtrArray) results = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_result_free);
   g_autoptr (GPtrArray) again = ulp_array_list_new ();
   g_autoptr (GError) failure = NULL;
-  UlpResult *result = new_result (self, launch, profile, flags);
+  UlpResult *result = new_result (self, launch, name, profile, flags);
 
   g_ptr_array_add (results, result);
   if (!check_usable (self, launch, &failure)
-      || !self->kind->run (self, launch, limit, result, again, &failure))
+      || !self->kind->run (self, launch, limit, result, again, &failure)
+      || !ulp_launch_clear_padding (launch, result->outputs, &failure)
+      || !ulp_launch_clear_padding (launch, again, &failure))
     {
       result->status = g_error_matches (failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED)
                            ? ULP_STATUS_SKIPPED

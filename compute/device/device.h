@@ -56,10 +56,15 @@ GPtrArray *ulp_devices_find (const char *const *compilers, const UlpProgress *pr
 /* A wrong @name lists the right ones. */
 const UlpDevice *ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error);
 
+/* Whether it compiles that dialect at all; and whether as its own, which on the CPU each is. */
+gboolean ulp_device_takes (const UlpDevice *self, UlpDialect dialect);
+gboolean ulp_device_is_home_of (const UlpDevice *self, UlpDialect dialect);
+
 /* Builds with exactly @flags and launches. Gives one UlpResult, whose status tells how it went,
  * and a second, NAME.again, if two launches differed. Only cancelling is an error. */
-GPtrArray *ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *profile,
-                           const char *flags, const UlpLimit *limit, GError **error);
+GPtrArray *ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *name,
+                           const char *profile, const char *flags, const UlpLimit *limit,
+                           GError **error);
 
 /* Splits as a shell would, but expands nothing. */
 GPtrArray *ulp_split_flags (const char *flags, GError **error);

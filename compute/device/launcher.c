@@ -2,6 +2,7 @@
 
 #include "core/diagnostic.h"
 #include "device/client.h"
+#include "device/translate.h"
 
 #include <inttypes.h>
 
@@ -15,10 +16,10 @@ enum
 #define POISON UINT64_C (0xfff5a5a5ffa5ffa5)
 
 static char *
-compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, const char *flag_text,
+compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, UlpResult *result,
          GError **error)
 {
-  g_autoptr (GPtrArray) flags = ulp_split_flags (flag_text, error);
+  g_autoptr (GPtrArray) flags = ulp_split_flags (result->flags, error);
   g_autoptr (GString) source
       = flags != NULL ? device->kind->compose (device, launch, flags, error) : NULL;
   g_autoptr (GError) failure = NULL;
@@ -26,17 +27,20 @@ compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, co
   if (source == NULL)
     return NULL;
 
+  gboolean is_wrapped = !ulp_device_is_home_of (device, ulp_launch_get_dialect (launch));
+  g_autofree char *kernel = g_strconcat (is_wrapped ? ULP_ENTRY_PREFIX : "", launch->kernel, NULL);
   UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_COMPILE);
   ulp_message_add_number (request, device->kind->backend);
   ulp_message_add_text (request, device->target);
   ulp_message_add_text (request, source->str);
-  ulp_message_add_text (request, launch->kernel);
+  ulp_message_add_text (request, kernel);
   for (guint i = 0; i < flags->len; i++)
     ulp_message_add_text (request, flags->pdata[i]);
   if (!ulp_client_call (client, &failure))
     {
-      g_autofree char *diagnostic = ulp_find_first_error (client->log->str);
+      g_autofree char *diagnostic = ulp_describe_first_error (client->log->str);
 
+      result->did_not_compile = diagnostic != NULL;
       g_set_error (error, ULP_ERROR, ULP_ERROR_KERNEL, _ ("did not compile: %s"),
                    diagnostic != NULL ? diagnostic : failure->message);
       return NULL;
@@ -79,7 +83,7 @@ set_buffers (UlpClient *client, const UlpLaunch *launch, GError **error)
     {
       const UlpArgument *argument = ulp_launch_get_argument (launch, i);
 
-      if (argument->access == ULP_ACCESS_VALUE)
+      if (argument->access < ULP_ACCESS_READ)
         continue;
 
       UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_ALLOCATE);
@@ -127,23 +131,34 @@ explain_overrun (UlpClient *client, const UlpLaunch *launch, GError **error)
 }
 
 static gboolean
+add_argument (UlpMessage *request, const UlpArgument *argument, guint i, GError **error)
+{
+  uint64_t size = ulp_array_size (argument->value);
+  gboolean is_local = argument->access == ULP_ACCESS_LOCAL;
+
+  if (argument->access != ULP_ACCESS_VALUE)
+    {
+      ulp_message_add_number (request, is_local ? ULP_LOCAL_MEMORY : i);
+      ulp_message_add_bytes (request, &size, is_local ? sizeof size : 0);
+      return TRUE;
+    }
+
+  UlpBox whole = ulp_box_whole (&argument->value->shape);
+  ulp_message_add_number (request, ULP_NO_BUFFER);
+  return ulp_array_read (argument->value, &whole, ulp_message_add_room (request, size), error);
+}
+
+static gboolean
 launch_once (UlpClient *client, const UlpLaunch *launch, double *seconds, GError **error)
 {
   UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_LAUNCH);
 
   for (int side = 0; side < 6; side++)
     ulp_message_add_number (request, side < 3 ? launch->grid[side] : launch->block[side - 3]);
+  ulp_message_add_number (request, launch->shared_bytes);
   for (guint i = 0; i < launch->arguments->len; i++)
-    {
-      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
-      gboolean by_value = argument->access == ULP_ACCESS_VALUE;
-      uint64_t bits = 0;
-
-      if (by_value && !ulp_array_read_element (argument->value, 0, &bits, error))
-        return FALSE;
-      ulp_message_add_number (request, by_value ? ULP_NO_BUFFER : i);
-      ulp_message_add_bytes (request, &bits, by_value ? ulp_array_size (argument->value) : 0);
-    }
+    if (!add_argument (request, ulp_launch_get_argument (launch, i), i, error))
+      return FALSE;
   if (!ulp_client_call (client, error))
     return FALSE;
   if (client->reply.kind == ULP_REPLY_OVERRUN)
@@ -197,16 +212,23 @@ download_outputs (UlpClient *client, const UlpLaunch *launch, GPtrArray *outputs
   return TRUE;
 }
 
-/* Counts the poisoned elements of @second, and gives them the values that they have in @first. */
+/* Counts the poisoned elements of @second, and gives them and any padding the values that they have
+ * in @first. */
 static uint64_t
-restore_unwritten (const UlpArray *model, const guint8 *first, guint8 *second)
+restore_unwritten (const UlpArgument *output, const guint8 *first, guint8 *second, uint64_t *meant)
 {
-  guint size = ulp_dtypes[model->dtype].size;
-  uint64_t poison = POISON & ulp_dtype_mask (model->dtype), count = ulp_array_count (model),
-           unwritten = 0;
+  guint size = ulp_dtypes[output->value->dtype].size;
+  uint64_t poison = POISON & ulp_dtype_mask (output->value->dtype), unwritten = 0;
 
-  for (uint64_t i = 0; i < count; i++)
-    if (ulp_bits_at (second, size, i) == poison && ulp_bits_at (first, size, i) != poison)
+  *meant = ulp_array_count (output->value);
+  for (uint64_t i = 0, count = *meant; i < count; i++)
+    if (ulp_argument_pads (output, i))
+      {
+        memcpy (second + i * size, first + i * size, size);
+        --*meant;
+      }
+    else if (output->access == ULP_ACCESS_WRITE && ulp_bits_at (second, size, i) == poison
+             && ulp_bits_at (first, size, i) != poison)
       {
         memcpy (second + i * size, first + i * size, size);
         unwritten++;
@@ -215,9 +237,10 @@ restore_unwritten (const UlpArray *model, const guint8 *first, guint8 *second)
 }
 
 static gboolean
-note_unwritten (UlpResult *result, const UlpArgument *output, uint64_t unwritten, GError **error)
+note_unwritten (UlpResult *result, const UlpArgument *output, const guint8 *first, guint8 *second,
+                GError **error)
 {
-  uint64_t count = ulp_array_count (output->value);
+  uint64_t count, unwritten = restore_unwritten (output, first, second, &count);
 
   if (unwritten == count)
     return ulp_fail (error, ULP_ERROR_KERNEL, _ ("never wrote its output “%s”"), output->name);
@@ -244,11 +267,7 @@ examine_second_launch (UlpClient *client, const UlpLaunch *launch, UlpResult *re
       g_autofree guint8 *second = download (client, launch, output, error);
 
       if (second == NULL
-          || (output->access == ULP_ACCESS_WRITE
-              && !note_unwritten (
-                  result, output,
-                  restore_unwritten (output->value, g_bytes_get_data (first, NULL), second),
-                  error)))
+          || !note_unwritten (result, output, g_bytes_get_data (first, NULL), second, error))
         return FALSE;
       stable = stable
                && memcmp (g_bytes_get_data (first, NULL), second, g_bytes_get_size (first)) == 0;
@@ -294,7 +313,7 @@ ulp_device_run_in_worker (const UlpDevice *self, const UlpLaunch *launch, const 
   if (client == NULL)
     return FALSE;
 
-  g_autofree char *compiled = compile (client, self, launch, result->flags, error);
+  g_autofree char *compiled = compile (client, self, launch, result, error);
   gboolean done = compiled != NULL && launch_twice (client, launch, result, again, error);
   keep_log (client, result);
   return done;
@@ -309,7 +328,7 @@ ulp_device_compile_to_ptx (const UlpDevice *self, const UlpLaunch *launch, const
   if (client == NULL)
     return NULL;
 
-  char *ptx = compile (client, self, launch, result->flags, error);
+  char *ptx = compile (client, self, launch, result, error);
   keep_log (client, result);
   return ptx;
 }

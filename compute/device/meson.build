@@ -7,4 +7,5 @@ compute_sources += files(
   'emulated.c',
   'launcher.c',
   'opencl.c',
+  'translate.c',
 )

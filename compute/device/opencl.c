@@ -19,12 +19,6 @@ compose (const UlpDevice *self, const UlpLaunch *launch, GPtrArray *flags, GErro
 {
   g_autoptr (GString) prelude = g_string_new (NULL);
 
-  if (ulp_launch_get_dialect (launch) != ULP_DIALECT_OPENCL)
-    {
-      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
-                           _ ("OpenCL does not compile CUDA C++"));
-      return NULL;
-    }
   if (self->features & ULP_FEATURE_FLOAT64)
     g_string_append (prelude, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   for (guint i; g_ptr_array_find_with_equal_func (flags, NO_CONTRACTION, g_str_equal, &i);)

@@ -1,7 +1,8 @@
 #include "frontend/clang.h"
 
+#include "case/prelude.h"
+#include "case/source.h"
 #include "core/diagnostic.h"
-#include "core/resource.h"
 #include "frontend/unconstrain.h"
 
 #include <glib/gstdio.h>
@@ -18,21 +19,31 @@ enum
   "-O0 -ffp-contract=off -Xclang -fexperimental-strict-floating-point -frounding-math "            \
   "-gline-directives-only -w -fno-crash-diagnostics -emit-llvm -S -o - -"
 
+/* For CUDA's target, the back end takes each pointer that a kernel is given to be a global one. */
 #define BACK_END                                                                                   \
-  "clang -x ir --target=nvptx64-nvidia-cuda -march=sm_75 -Xclang -target-feature "                 \
+  "clang -x ir --target=nvptx64-nvidia-nvcl -march=sm_75 -Xclang -target-feature "                 \
   "-Xclang +ptx63 -O0 -ffp-contract=off "                                                          \
   "-w -fno-crash-diagnostics -S -o - -"
 
+#define SURVEY                                                                                     \
+  "-O1 -fno-discard-value-names -Xclang -debug-info-kind=standalone -fno-caret-diagnostics "       \
+  "-fno-crash-diagnostics -emit-llvm -S -o - -"
+
 static const struct
 {
-  const char *command, *prelude;
+  const char *command, *preludes;
 } dialects[] = {
   [ULP_DIALECT_OPENCL] = { "clang -x cl -cl-std=CL1.2 -Xclang -cl-ext=+cl_khr_fp16 "
-                           "--target=nvptx64-nvidia-nvcl -march=sm_75 " AS_WRITTEN,
+                           "--target=nvptx64-nvidia-nvcl -march=sm_75 ",
                            "opencl-as-written.h" },
   [ULP_DIALECT_CUDA] = { "clang -x cuda -std=c++17 --cuda-device-only -nocudainc -nocudalib "
-                         "--cuda-path=/nonexistent --cuda-gpu-arch=sm_75 -fno-builtin " AS_WRITTEN,
-                         "cuda-as-written.h" },
+                         "--cuda-path=/nonexistent --cuda-gpu-arch=sm_75 -fno-builtin "
+                         "-Wno-c++11-narrowing -Wno-register -Wno-macro-redefined ",
+                         "libc.h library-names.h cuda-as-written.h cuda-vectors.h cuda-constants.h "
+                         "cuda-intrinsics.h cuda-std.h cuda-complex.h half.h cuda-half.h" },
+  /* This target lays out and passes values as PTX does, and has arrays of variable length too. */
+  [ULP_DIALECT_C]
+  = { "clang -x c --target=wasm64 -fno-builtin ", "libc.h library-names.h c-as-written.h" },
 };
 
 /* Files in memory stand in for pipes: nobody blocks on them, and nothing is left behind. */
@@ -135,30 +146,67 @@ run_clang (const char *command, const char *text, const Streams *streams, const 
     return TRUE;
 
   g_autofree char *log = read_stream (streams->log, NULL);
-  g_autofree char *first = log != NULL ? ulp_find_first_error (log) : NULL;
+  g_autofree char *first = log != NULL ? ulp_describe_first_error (log) : NULL;
   return ulp_fail (error, ULP_ERROR_KERNEL, _ ("clang cannot translate the kernel: %s"),
                    first != NULL ? first : _ ("it gives no reason"));
 }
 
 static char *
-translate (const char *command, const char *text, const UlpLimit *limit, GError **error)
+translate (const char *command, const char *text, const UlpLimit *limit, char **log, GError **error)
 {
   g_auto (Streams) streams
       = { memfd_create ("input", MFD_CLOEXEC), memfd_create ("output", MFD_CLOEXEC),
           memfd_create ("log", MFD_CLOEXEC) };
+  gboolean done = run_clang (command, text, &streams, limit, error);
 
-  return run_clang (command, text, &streams, limit, error) ? read_stream (streams.output, error)
-                                                           : NULL;
+  if (log != NULL)
+    *log = read_stream (streams.log, NULL);
+  return done ? read_stream (streams.output, error) : NULL;
+}
+
+/* Naming the kernel makes a template's instance, and keeps a function that nothing calls. */
+static char *
+compose (const UlpLaunch *launch, const char *preludes)
+{
+  g_autoptr (GString) prelude = ulp_launch_dup_prelude (launch, preludes);
+  GString *text = ulp_launch_compose (launch, prelude->str);
+  const char *kernel = launch->kernel;
+
+  g_string_append (text, "#line 1 \"" ULP_CHOSEN_FILE "\"\n");
+  if (kernel != NULL && ulp_launch_get_dialect (launch) == ULP_DIALECT_CUDA)
+    g_string_append_printf (text, "__device__ auto " ULP_CHOSEN_NAME " = &::%s;\n", kernel);
+  if (kernel != NULL && ulp_launch_get_dialect (launch) == ULP_DIALECT_C)
+    g_string_append_printf (text, "extern __typeof__ (%s) %s;\nvoid *" ULP_CHOSEN_NAME " = %s;\n",
+                            kernel, kernel, kernel);
+  return g_string_free (text, FALSE);
 }
 
 char *
 ulp_frontend_compile_as_written (const UlpLaunch *launch, const UlpLimit *limit, GError **error)
 {
   UlpDialect dialect = ulp_launch_get_dialect (launch);
-  g_autoptr (GString) text
-      = ulp_launch_compose (launch, ulp_get_prelude (dialects[dialect].prelude));
-  g_autofree char *strict = translate (dialects[dialect].command, text->str, limit, error);
+  g_autofree char *command = g_strconcat (dialects[dialect].command, AS_WRITTEN, NULL);
+  g_autofree char *whole = compose (launch, dialects[dialect].preludes);
+  g_autofree char *text
+      = dialect == ULP_DIALECT_C ? ulp_drop_includes (whole) : g_steal_pointer (&whole);
+  g_autofree char *strict = translate (command, text, limit, NULL, error);
   g_autofree char *plain = strict != NULL ? ulp_unconstrain (strict) : NULL;
 
-  return plain != NULL ? translate (BACK_END, plain, limit, error) : NULL;
+  return plain != NULL ? translate (BACK_END, plain, limit, NULL, error) : NULL;
+}
+
+/* C is read for this machine, with its real headers. */
+char *
+ulp_frontend_survey (const UlpLaunch *launch, const UlpLimit *limit, char **log, GError **error)
+{
+  UlpDialect dialect = ulp_launch_get_dialect (launch);
+  gboolean is_c = dialect == ULP_DIALECT_C;
+  g_autofree char *command
+      = g_strconcat (is_c ? "clang -x c " : dialects[dialect].command, SURVEY, NULL);
+  g_autofree char *preludes
+      = g_strjoin (" ", dialects[dialect].preludes,
+                   dialect == ULP_DIALECT_OPENCL ? "opencl-survey.h" : NULL, NULL);
+  g_autofree char *text = compose (launch, is_c ? "" : preludes);
+
+  return translate (command, text, limit, log, error);
 }

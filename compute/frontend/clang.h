@@ -8,3 +8,12 @@
  * is folded, nothing is fused, and math functions stay calls. */
 char *ulp_frontend_compile_as_written (const UlpLaunch *launch, const UlpLimit *limit,
                                        GError **error);
+
+/* In CUDA and C, a variable of this name, in a file of this name, holds the launch's kernel. */
+#define ULP_CHOSEN_NAME "ulp_chosen"
+#define ULP_CHOSEN_FILE "<kernel>"
+
+/* LLVM's text form, optimised and with debug records. The launch need not have a kernel. Unless
+ * @log is NULL it gets clang's messages, even on failure. */
+char *ulp_frontend_survey (const UlpLaunch *launch, const UlpLimit *limit, char **log,
+                           GError **error);

@@ -145,6 +145,19 @@ ulp_emit_cast (UlpBuilder *self, UlpDtype to, UlpDtype from, UlpRef value)
 }
 
 UlpRef
+ulp_emit_saturate (UlpBuilder *self, UlpDtype to, UlpDtype from, UlpRef value)
+{
+  uint64_t top = ulp_dtype_mask (to) >> ulp_dtype_is_signed (to),
+           from_top = ulp_dtype_mask (from) >> ulp_dtype_is_signed (from);
+
+  if (top < from_top)
+    value = ulp_emit_with (self, ULP_OP_MIN, from, value, top);
+  if (ulp_dtype_is_signed (from) && (!ulp_dtype_is_signed (to) || top < from_top))
+    value = ulp_emit_with (self, ULP_OP_MAX, from, value, ulp_dtype_is_signed (to) ? ~top : 0);
+  return value;
+}
+
+UlpRef
 ulp_emit_reinterpret (UlpBuilder *self, UlpDtype dtype, UlpRef value)
 {
   UlpVariable given = *ulp_program_get (self->program, value);

@@ -46,6 +46,9 @@ UlpRef ulp_emit_select (UlpBuilder *self, UlpDtype dtype, UlpRef condition, UlpR
 /* The same value in another type, as a cast in C gives it. */
 UlpRef ulp_emit_cast (UlpBuilder *self, UlpDtype to, UlpDtype from, UlpRef value);
 
+/* An integer of the type @from, brought into the range of @to. */
+UlpRef ulp_emit_saturate (UlpBuilder *self, UlpDtype to, UlpDtype from, UlpRef value);
+
 /* The same bits as a real of type @dtype, or as an integer. */
 UlpRef ulp_emit_reinterpret (UlpBuilder *self, UlpDtype dtype, UlpRef value);
 

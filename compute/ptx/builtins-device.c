@@ -37,8 +37,15 @@ lower_nothing (UlpBuiltinCall *call, int unused)
 {
 }
 
+static void
+lower_constant (UlpBuiltinCall *call, int value)
+{
+  ulp_call_give (call, call->signature.count > 0 ? ULP_UINT64 : ULP_UINT32,
+                 ulp_emit_constant (call->builder, (uint64_t) value));
+}
+
 /* The pointer and the index are the last two arguments. The variants are the counts of
- * components, and the last is one half. */
+ * components. Halves are loaded as floats. */
 static void
 lower_vector_access (UlpBuiltinCall *call, int variant)
 {
@@ -46,7 +53,8 @@ lower_vector_access (UlpBuiltinCall *call, int variant)
   guint last = call->signature.count - 1;
   UlpBuilder *builder = call->builder;
   UlpDtype stored = call->signature.types[last].dtype,
-           given = counts[variant] == 1 ? ULP_FLOAT32 : stored;
+           given
+           = stored == ULP_FLOAT16 && strstr (call->name, "half") != NULL ? ULP_FLOAT32 : stored;
   uint64_t size = ulp_dtypes[stored].size;
   UlpRef skipped = ulp_emit_with (builder, ULP_OP_MULTIPLY, ULP_UINT64,
                                   ulp_call_read (call, last - 1), counts[variant] * size);
@@ -104,10 +112,10 @@ lower_atomic_subtract (UlpBuiltinCall *call, int unused)
 }
 
 static void
-lower_atomic_count (UlpBuiltinCall *call, int goes_down)
+lower_atomic_count (UlpBuiltinCall *call, int variant)
 {
   emit_atomic (call, ULP_ATOMIC_ADD,
-               ulp_emit_number (call->builder, call->dtype, goes_down ? -1 : 1));
+               ulp_emit_number (call->builder, call->dtype, variant % 2 == 1 ? -1 : 1));
 }
 
 /* (mask, value, distance, width) */
@@ -160,16 +168,26 @@ const UlpBuiltin ulp_device_builtins[] = {
     lower_geometry },
   { "barrier syncwarp mem_fence read_mem_fence write_mem_fence", "i", lower_sync },
   { "threadfence threadfence_block", "", lower_nothing },
-  { "vload2 vload3 vload4 vload8 vload16 vload_half", "ip", lower_vector_access },
-  { "vstore2 vstore3 vstore4 vstore8 vstore16 vstore_half", "nip", lower_vector_access },
+  { "get_global_offset", "i", lower_constant },
+  { "- - - get_work_dim", "", lower_constant },
+  { "vload2 vload3 vload4 vload8 vload16", "ip", lower_vector_access },
+  { "vload_half2 vload_half3 vload_half4 vload_half8 vload_half16 vload_half", "ip",
+    lower_vector_access },
+  { "vstore2 vstore3 vstore4 vstore8 vstore16", "nip", lower_vector_access },
+  { "vstore_half2 vstore_half3 vstore_half4 vstore_half8 vstore_half16 vstore_half", "fip",
+    lower_vector_access },
+  { "vstore_half2_rte vstore_half3_rte vstore_half4_rte vstore_half8_rte vstore_half16_rte "
+    "vstore_half_rte",
+    "fip", lower_vector_access },
+  { "atom_add atom_min atom_max atom_and atom_or atom_xor atom_xchg", "pi", lower_atomic },
   { "atomic_add atomic_min atomic_max atomic_and atomic_or atomic_xor atomic_xchg", "pi",
     lower_atomic },
   { "atomicAdd atomicMin atomicMax atomicAnd atomicOr atomicXor atomicExch - atomicInc atomicDec",
     "pi", lower_atomic },
   { "atomicAdd atomicExch atomic_xchg", "pf", lower_real_atomic },
-  { "atomicCAS atomic_cmpxchg", "pii", lower_compare_swap },
-  { "atomicSub atomic_sub", "pi", lower_atomic_subtract },
-  { "atomic_inc atomic_dec", "p", lower_atomic_count },
+  { "atomicCAS atomic_cmpxchg atom_cmpxchg", "pii", lower_compare_swap },
+  { "atomicSub atomic_sub atom_sub", "pi", lower_atomic_subtract },
+  { "atomic_inc atomic_dec atom_inc atom_dec", "p", lower_atomic_count },
   { "shfl_sync shfl_up_sync shfl_down_sync shfl_xor_sync", "inii", lower_shuffle },
   { "ballot_sync any_sync all_sync", "ii", lower_vote },
   { NULL },

@@ -55,6 +55,12 @@ lower_alias (UlpBuiltinCall *call, int variant)
   ulp_lower_library_function (call, (int) functions[variant]);
 }
 
+static UlpRef
+saturate (UlpBuiltinCall *call, UlpRef x)
+{
+  return real (call, ULP_FN_FMIN, real (call, ULP_FN_FMAX, x, number (call, 0)), number (call, 1));
+}
+
 static void
 lower_unary (UlpBuiltinCall *call, int variant)
 {
@@ -70,8 +76,7 @@ lower_unary (UlpBuiltinCall *call, int variant)
   if (variant == RECIP)
     give (call, real (call, ULP_FN_DIVIDE, number (call, 1), x));
   else if (variant == SATURATE)
-    give (call, real (call, ULP_FN_FMIN, real (call, ULP_FN_FMAX, x, number (call, 0)),
-                      number (call, 1)));
+    give (call, saturate (call, x));
   else
     give (call, real (call, variant == ABS ? ULP_FN_FABS : ULP_FN_RINT, x, 0));
 }
@@ -130,9 +135,10 @@ lower_integer_unary (UlpBuiltinCall *call, int variant)
   UlpRef x = argument (call, 0);
 
   if (variant > 0)
-    give (call, ulp_emit_integer (call->builder,
-                                  variant == 1 ? ULP_OP_COUNT_ONES : ULP_OP_COUNT_LEADING_ZEROS,
-                                  call->dtype, x, 0));
+    ulp_call_give (call, g_str_has_suffix (call->name, "ll") ? ULP_INT32 : call->dtype,
+                   ulp_emit_integer (call->builder,
+                                     variant == 1 ? ULP_OP_COUNT_ONES : ULP_OP_COUNT_LEADING_ZEROS,
+                                     call->dtype, x, 0));
   else if (ulp_dtype_is_signed (call->dtype))
     give (call, ulp_emit_integer (call->builder, ULP_OP_MAX, call->dtype, x,
                                   ulp_emit_integer (call->builder, ULP_OP_SUBTRACT, call->dtype,
@@ -141,7 +147,6 @@ lower_integer_unary (UlpBuiltinCall *call, int variant)
     give (call, x);
 }
 
-/* True is 1 in a scalar, and all ones in a vector. */
 static void
 lower_class (UlpBuiltinCall *call, int variant)
 {
@@ -158,12 +163,8 @@ lower_class (UlpBuiltinCall *call, int variant)
                                       : real (call, ULP_FN_FABS, x, 0);
   UlpRef truth = ulp_emit_compare (call->builder, call->dtype, tested, outcomes[variant],
                                    number (call, variant == SIGN_BIT ? 0 : INFINITY));
-  UlpDtype dtype
-      = call->components > 1 ? ulp_dtype_of_size (ulp_dtypes[call->dtype].size) : ULP_INT32;
 
-  ulp_call_give (call, dtype,
-                 ulp_emit_with (call->builder, ULP_OP_MULTIPLY, dtype, truth,
-                                call->components > 1 ? UINT64_MAX : 1));
+  ulp_call_give_truth (call, truth);
 }
 
 static void
@@ -273,17 +274,58 @@ lower_bit_cast (UlpBuiltinCall *call, int variant)
                  ulp_emit_reinterpret (call->builder, results[variant], ulp_call_read (call, 0)));
 }
 
-/* CUDA's operations with a named rounding, which real arithmetic does not have. */
 static void
-lower_rounded (UlpBuiltinCall *call, int variant)
+lower_sign (UlpBuiltinCall *call, int unused)
 {
-  ulp_lower_library_function (call, ULP_FN_ADD + variant % 4);
+  UlpRef x = argument (call, 0), zero = number (call, 0);
+  UlpRef is_zero = ulp_emit_compare (call->builder, call->dtype, x, ULP_IF_EQUAL, zero);
+  UlpRef is_other
+      = ulp_emit_compare (call->builder, call->dtype, x, ULP_IF_LESS | ULP_IF_GREATER, zero);
+
+  give (call, ulp_emit_select (call->builder, call->dtype, is_other,
+                               real (call, ULP_FN_COPYSIGN, number (call, 1), x),
+                               ulp_emit_select (call->builder, call->dtype, is_zero, x, zero)));
+}
+
+static void
+lower_angle (UlpBuiltinCall *call, int to_radians)
+{
+  UlpRef half_turn[] = { real (call, ULP_FN_ACOS, number (call, -1), 0), number (call, 180) };
+
+  give (call, real (call, ULP_FN_DIVIDE,
+                    real (call, ULP_FN_MULTIPLY, argument (call, 0), half_turn[!to_radians]),
+                    half_turn[to_radians]));
+}
+
+static void
+lower_smoothstep (UlpBuiltinCall *call, int unused)
+{
+  UlpRef low = argument (call, 0), width = real (call, ULP_FN_SUBTRACT, argument (call, 1), low);
+  UlpRef t = saturate (call, real (call, ULP_FN_DIVIDE,
+                                   real (call, ULP_FN_SUBTRACT, argument (call, 2), low), width));
+
+  give (call, real (call, ULP_FN_MULTIPLY, real (call, ULP_FN_MULTIPLY, t, t),
+                    real (call, ULP_FN_SUBTRACT, number (call, 3), real (call, ULP_FN_ADD, t, t))));
+}
+
+static void
+lower_cross (UlpBuiltinCall *call, int unused)
+{
+  UlpBuiltinCall next = *call, last = *call;
+
+  next.component = (call->component + 1) % 3;
+  last.component = (call->component + 2) % 3;
+
+  UlpRef plus = real (call, ULP_FN_MULTIPLY, argument (&next, 0), argument (&last, 1));
+  UlpRef minus = real (call, ULP_FN_MULTIPLY, argument (&last, 0), argument (&next, 1));
+  give (call, call->component < 3 ? real (call, ULP_FN_SUBTRACT, plus, minus) : number (call, 0));
 }
 
 const UlpBuiltin ulp_math_builtins[] = {
   { "divide fdivide powr pown scalbn", "fn", lower_alias },
   { "abs nearbyint recip saturate", "f", lower_unary },
   { "abs popcount clz", "i", lower_integer_unary },
+  { "- popcll clzll", "i", lower_integer_unary },
   { "min max", "nn", lower_extreme },
   { "clamp", "nnn", lower_clamp },
   { "mul24", "ii", lower_product },
@@ -297,6 +339,9 @@ const UlpBuiltin ulp_math_builtins[] = {
   { "length normalize", "f", lower_norm },
   { "float_as_int float_as_uint double_as_longlong int_as_float uint_as_float longlong_as_double",
     "n", lower_bit_cast },
-  { "fadd_rn fsub_rn fmul_rn fdiv_rn dadd_rn dsub_rn dmul_rn ddiv_rn", "ff", lower_rounded },
+  { "sign", "f", lower_sign },
+  { "degrees radians", "f", lower_angle },
+  { "smoothstep", "fff", lower_smoothstep },
+  { "cross", "ff", lower_cross },
   { NULL },
 };

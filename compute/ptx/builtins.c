@@ -37,6 +37,17 @@ ulp_call_give (UlpBuiltinCall *call, UlpDtype dtype, UlpRef value)
     ulp_emit_store (call->builder, dtype, call->result, offset_of (call, dtype), value);
 }
 
+void
+ulp_call_give_truth (UlpBuiltinCall *call, UlpRef truth)
+{
+  gboolean is_vector = call->components > 1;
+  UlpDtype dtype = is_vector ? ulp_dtype_of_size (ulp_dtypes[call->dtype].size) : ULP_INT32;
+
+  ulp_call_give (
+      call, dtype,
+      ulp_emit_with (call->builder, ULP_OP_MULTIPLY, dtype, truth, is_vector ? UINT64_MAX : 1));
+}
+
 static gboolean
 fits (const UlpSignature *signature, const char *letters)
 {
@@ -52,10 +63,21 @@ fits (const UlpSignature *signature, const char *letters)
 }
 
 static gboolean
+converts_to (const char *name, UlpDtype dtype)
+{
+  static const char *const types[ULP_N_DTYPES]
+      = { "half", NULL,   "float", "double", "char", "short",
+          "int",  "long", "uchar", "ushort", "uint", "ulong" };
+
+  return g_str_has_prefix (name, "convert_")
+         && g_str_has_prefix (name + strlen ("convert_"), types[dtype]);
+}
+
+static gboolean
 find_builtin (const UlpBuiltinCall *call, UlpBuiltin *builtin, int *variant)
 {
   static const char *const floats[] = { "", "f", "fn", "fff" };
-  const UlpBuiltin *const tables[] = { ulp_math_builtins, ulp_device_builtins };
+  const UlpBuiltin *const tables[] = { ulp_math_builtins, ulp_bit_builtins, ulp_device_builtins };
   UlpFunction function;
 
   for (gsize table = 0; table < G_N_ELEMENTS (tables); table++)
@@ -71,6 +93,13 @@ find_builtin (const UlpBuiltinCall *call, UlpBuiltin *builtin, int *variant)
               return TRUE;
             }
       }
+  for (UlpDtype to = 0; to < ULP_N_DTYPES; to++)
+    if (to != ULP_BFLOAT16 && converts_to (call->name, to))
+      {
+        *builtin = (UlpBuiltin){ call->name, "n", ulp_lower_conversion };
+        *variant = (int) to;
+        return fits (&call->signature, builtin->parameters);
+      }
   if (!ulp_function_from_name (call->name, &function))
     return FALSE;
   *builtin = (UlpBuiltin){ call->name, floats[ulp_function_get_arity (function)],
@@ -83,7 +112,7 @@ find_builtin (const UlpBuiltinCall *call, UlpBuiltin *builtin, int *variant)
 static gboolean
 find_under_any_spelling (UlpBuiltinCall *call, char *name, UlpBuiltin *builtin, int *variant)
 {
-  static const char *const prefixes[] = { "native_", "half_", "__" };
+  static const char *const prefixes[] = { "native_", "half_", "fast_", "__" };
 
   call->name = name;
   if (find_builtin (call, builtin, variant))

@@ -31,7 +31,7 @@ typedef struct
 } UlpBuiltin;
 
 /* Each ends in an entry with no names. */
-extern const UlpBuiltin ulp_math_builtins[], ulp_device_builtins[];
+extern const UlpBuiltin ulp_math_builtins[], ulp_bit_builtins[], ulp_device_builtins[];
 
 /* The current component of an argument, as its own type or converted to @dtype. */
 UlpRef ulp_call_read (UlpBuiltinCall *call, guint i);
@@ -39,6 +39,12 @@ UlpRef ulp_call_read_as (UlpBuiltinCall *call, guint i, UlpDtype dtype);
 
 /* Sets the current component of the result. */
 void ulp_call_give (UlpBuiltinCall *call, UlpDtype dtype, UlpRef value);
+
+/* From a @truth of 0 or 1: that in a scalar, and no bits or all in a vector. */
+void ulp_call_give_truth (UlpBuiltinCall *call, UlpRef truth);
+
+/* For OpenCL's convert_ functions. */
+void ulp_lower_conversion (UlpBuiltinCall *call, int to);
 
 /* For a function that ulp_function_from_name () knows. */
 void ulp_lower_library_function (UlpBuiltinCall *call, int function);

@@ -31,7 +31,7 @@ tidy (UlpProgram *program)
 UlpProgram *
 ulp_compile_as_written (const char *ptx, UlpLaunch *launch, GError **error)
 {
-  UlpProgram *program = lower_text (ptx, launch->kernel, launch, error);
+  UlpProgram *program = lower_text (ptx, ulp_launch_get_symbol (launch), launch, error);
 
   if (program != NULL)
     {

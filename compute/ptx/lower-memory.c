@@ -76,15 +76,56 @@ lower_fence (UlpLowering *self, int unused)
   take_hints (self);
 }
 
+/* bar.red d, barrier, predicate: the votes are counted in shared memory of its own. */
+static void
+lower_counting_barrier (UlpLowering *self)
+{
+  enum
+  {
+    COUNT,
+    ANY,
+    ALL
+  };
+  int kind = ulp_lowering_take_one (self, "popc or and");
+  UlpBuilder *builder = self->builder;
+  UlpRef zero = ulp_emit_constant (builder, 0);
+  UlpRef vote = ulp_emit_with (builder, ULP_OP_XOR, ULP_UINT8, ulp_source (self, 2, ULP_UINT8),
+                               kind == ALL);
+  UlpRef total = ulp_emit_constant (
+      builder,
+      ulp_program_add_area (builder->program, "votes", ULP_SPACE_SHARED, sizeof (uint32_t), NULL));
+
+  self->refused |= kind < 0 || self->statement->operands.count != 3;
+  ulp_builder_sync (builder, ULP_OP_SYNC_BLOCK);
+  ulp_emit_store (builder, ULP_UINT32, total, 0, zero);
+  ulp_builder_sync (builder, ULP_OP_SYNC_BLOCK);
+  ulp_emit (builder, ULP_UINT32,
+            (UlpInstruction){ ULP_OP_ATOMIC, ULP_UINT32, .operands = { total, vote },
+                              .atomic = ULP_ATOMIC_ADD });
+  ulp_builder_sync (builder, ULP_OP_SYNC_BLOCK);
+
+  UlpRef votes = ulp_emit_load (builder, ULP_UINT32, total, 0);
+  ulp_set_result (self, ULP_UINT32,
+                  kind == COUNT
+                      ? votes
+                      : ulp_emit_compare (builder, ULP_UINT32, votes,
+                                          kind == ANY ? ULP_IF_GREATER : ULP_IF_EQUAL, zero));
+}
+
 /* Only the barrier of the whole block: a count of threads is refused. */
 static void
 lower_barrier (UlpLowering *self, int unused)
 {
   gboolean of_warp = ulp_lowering_take (self, "warp");
 
-  self->refused |= !ulp_lowering_take (self, "sync") || self->statement->operands.count != 1;
   while (ulp_lowering_take_one (self, "cta aligned") >= 0)
     continue;
+  if (ulp_lowering_take (self, "red"))
+    {
+      lower_counting_barrier (self);
+      return;
+    }
+  self->refused |= !ulp_lowering_take (self, "sync") || self->statement->operands.count != 1;
   ulp_builder_sync (self->builder, of_warp ? ULP_OP_SYNC_WARP : ULP_OP_SYNC_BLOCK);
 }
 

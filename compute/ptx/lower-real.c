@@ -110,19 +110,6 @@ lower_test (UlpLowering *self, int unused)
   ulp_set_result (self, ULP_UINT8, truth);
 }
 
-static UlpRef
-saturate (UlpBuilder *builder, UlpDtype to, UlpDtype from, UlpRef value)
-{
-  uint64_t top = ulp_dtype_mask (to) >> ulp_dtype_is_signed (to),
-           from_top = ulp_dtype_mask (from) >> ulp_dtype_is_signed (from);
-
-  if (top < from_top)
-    value = ulp_emit_with (builder, ULP_OP_MIN, from, value, top);
-  if (ulp_dtype_is_signed (from) && (!ulp_dtype_is_signed (to) || top < from_top))
-    value = ulp_emit_with (builder, ULP_OP_MAX, from, value, ulp_dtype_is_signed (to) ? ~top : 0);
-  return value;
-}
-
 static void
 lower_convert (UlpLowering *self, int unused)
 {
@@ -140,7 +127,7 @@ lower_convert (UlpLowering *self, int unused)
       ulp_basic_block_get_end (self->builder->block)->manner = instruction.manner;
     }
   if (!ulp_dtype_is_float (to) && ulp_lowering_take (self, "sat") && !ulp_dtype_is_float (from))
-    value = saturate (self->builder, to, from, value);
+    value = ulp_emit_saturate (self->builder, to, from, value);
 
   if (!ulp_dtype_is_float (from))
     instruction.op = ulp_dtype_is_float (to) ? ULP_OP_FROM_INTEGER : ULP_OP_RESIZE;

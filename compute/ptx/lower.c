@@ -265,7 +265,8 @@ find_entry (const UlpModule *module, const char *symbol)
   guint matches = 0;
 
   if (found != NULL)
-    return found->is_entry && found->body != NULL ? found : NULL;
+    return (found->is_entry || g_str_equal (symbol, ULP_C_SYMBOL)) && found->body != NULL ? found
+                                                                                          : NULL;
   for (g_hash_table_iter_init (&iterator, module->routines);
        g_hash_table_iter_next (&iterator, NULL, (gpointer *) &routine);)
     {
@@ -294,8 +295,11 @@ bind_argument (UlpBuilder *builder, UlpFrame *frame, const UlpDeclaration *param
                const UlpArgument *argument, GError **error)
 {
   UlpProgram *program = builder->program;
-  gboolean by_value = argument->access == ULP_ACCESS_VALUE;
-  gboolean is_blank = argument->access == ULP_ACCESS_WRITE
+  gboolean by_value = argument->access == ULP_ACCESS_VALUE && frame->routine->is_entry;
+  UlpSpace space = argument->access == ULP_ACCESS_VALUE   ? ULP_SPACE_CONSTANT
+                   : argument->access == ULP_ACCESS_LOCAL ? ULP_SPACE_SHARED
+                                                          : ULP_SPACE_GLOBAL;
+  gboolean is_blank = (argument->access == ULP_ACCESS_WRITE || space == ULP_SPACE_SHARED)
                       && ulp_array_foreach_slab (argument->value, check_zeros, NULL, NULL);
   GBytes *content = is_blank ? NULL : ulp_array_load (argument->value, error);
   guint output;
@@ -304,7 +308,7 @@ bind_argument (UlpBuilder *builder, UlpFrame *frame, const UlpDeclaration *param
     return FALSE;
   if (!by_value)
     {
-      uint64_t address = ulp_program_add_area (program, argument->name, ULP_SPACE_GLOBAL,
+      uint64_t address = ulp_program_add_area (program, argument->name, space,
                                                ulp_array_size (argument->value), content);
 
       if (g_ptr_array_find (program->launch->outputs, argument, &output))

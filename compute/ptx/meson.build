@@ -1,5 +1,6 @@
 compute_sources += files(
   'builder.c',
+  'builtins-bits.c',
   'builtins-device.c',
   'builtins-math.c',
   'builtins.c',

@@ -150,6 +150,12 @@ resolve (UlpLowering *self, Name name, int depth)
 {
   const UlpDeclaration *declared = name.declaration;
   UlpProgram *program = self->builder->program;
+
+  /* Shared arrays with no size are all the launch's dynamic shared memory. */
+  gboolean is_dynamic = declared->space == ULP_SPACE_SHARED && declared->size == 0;
+  if (is_dynamic)
+    name = (Name){ NULL, 0 };
+
   GHashTable *table
       = declared->space >= ULP_SPACE_SHARED ? self->frame->statics : self->frame->names;
   UlpRef known = recall (table, name);
@@ -171,10 +177,12 @@ resolve (UlpLowering *self, Name name, int depth)
   GBytes *content = declared->initial.count > 0 && space > ULP_SPACE_SHARED
                         ? lay_out_initial (self, declared, depth)
                         : NULL;
-  return remember (
-      table, name,
-      ulp_emit_constant (self->builder, ulp_program_add_area (program, declared->name, space,
-                                                              declared->size, content)));
+  return remember (table, name,
+                   ulp_emit_constant (
+                       self->builder,
+                       ulp_program_add_area (
+                           program, declared->name, space,
+                           is_dynamic ? program->launch->shared_bytes : declared->size, content)));
 }
 
 static UlpRef

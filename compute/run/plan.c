@@ -7,38 +7,76 @@ clear_build (gpointer data)
 {
   UlpBuild *build = data;
 
+  g_free (build->name);
   g_free (build->profile);
   g_free (build->flags);
 }
 
+static GArray *
+new_builds (void)
+{
+  GArray *builds = g_array_new (FALSE, FALSE, sizeof (UlpBuild));
+
+  g_array_set_clear_func (builds, clear_build);
+  return builds;
+}
+
+/* Of two ports, a device takes those in its own dialect; or if there is none, those that it can. */
+static gboolean
+takes_port (const UlpDevice *device, const UlpLaunch *port, const UlpLaunch *other)
+{
+  UlpDialect dialect = ulp_launch_get_dialect (port);
+
+  return ulp_device_is_home_of (device, dialect)
+         || (ulp_device_takes (device, dialect)
+             && !ulp_device_is_home_of (device, ulp_launch_get_dialect (other)));
+}
+
 static void
-add_build (GArray *builds, const UlpDevice *device, const char *profile, const char *flags)
+add_builds (GArray *builds, const UlpDevice *device, const UlpLaunch *launch, const char *profile,
+            const char *flags)
 {
-  UlpBuild build = { device, g_strdup (profile), g_strdup (flags) };
+  const UlpLaunch *port = launch != NULL ? launch->port : NULL;
+  gboolean takes_second = launch == NULL || (port != NULL && takes_port (device, port, launch));
+  gboolean takes_first = port == NULL || !takes_second || takes_port (device, launch, port);
 
-  g_array_append_val (builds, build);
+  for (int second = !takes_first; second <= takes_second; second++)
+    {
+      UlpBuild build = { device, second ? port : launch,
+                         g_strconcat (device->name, second && takes_first ? ULP_PORT_MARK : "", ".",
+                                      profile, NULL),
+                         g_strdup (profile), g_strdup (flags) };
+
+      g_array_append_val (builds, build);
+    }
 }
 
-/* A glob names results, or a whole device. */
+/* A glob names results, or a whole device. What it names of one port, it names of the other. */
 static gboolean
-matches (const char *glob, const UlpDevice *device, const char *profile)
+matches (const char *glob, const UlpBuild *build)
 {
-  g_autofree char *name = g_strconcat (device->name, ".", profile, NULL);
+  g_autofree char *plain = g_strconcat (build->device->name, ".", build->profile, NULL);
 
-  return fnmatch (glob, name, 0) == 0 || g_str_equal (glob, device->name);
+  return fnmatch (glob, build->name, 0) == 0 || fnmatch (glob, plain, 0) == 0
+         || g_str_equal (glob, build->device->name);
 }
 
+/* A device that is not available is left out, unless the user named it: then its results are
+ * skipped, with the reason. */
 static gboolean
-is_selected (const char *const *only, const UlpDevice *device, const char *profile)
+is_selected (const char *const *only, const UlpBuild *build)
 {
+  gboolean is_usable = build->device->reason == NULL;
+
   for (const char *const *glob = only; glob != NULL && *glob != NULL; glob++)
-    if (matches (*glob, device, profile))
+    if (matches (*glob, build) && (is_usable || **glob != '*'))
       return TRUE;
-  return only == NULL || *only == NULL;
+  return is_usable && (only == NULL || *only == NULL);
 }
 
 static gboolean
-add_extra (GArray *builds, GPtrArray *devices, const char *spec, GError **error)
+add_extra (GArray *builds, GPtrArray *devices, const UlpLaunch *launch, const char *spec,
+           GError **error)
 {
   g_auto (GStrv) named = g_strsplit (spec, "=", 2);
   g_auto (GStrv) parts = g_strv_length (named) == 2 ? g_strsplit (named[1], ":", 2) : NULL;
@@ -58,7 +96,7 @@ add_extra (GArray *builds, GPtrArray *devices, const char *spec, GError **error)
         && g_str_equal (g_array_index (builds, UlpBuild, i).profile, named[0]))
       return ulp_fail (error, ULP_ERROR_USAGE, _ ("There is already a result “%s.%s”"),
                        device->name, named[0]);
-  add_build (builds, device, named[0], parts[1]);
+  add_builds (builds, device, launch, named[0], parts[1]);
   return TRUE;
 }
 
@@ -68,8 +106,7 @@ check_glob (const char *glob, GArray *builds, GPtrArray *devices, GError **error
   g_autoptr (GString) names = g_string_new (NULL);
 
   for (guint i = 0; i < builds->len; i++)
-    if (matches (glob, g_array_index (builds, UlpBuild, i).device,
-                 g_array_index (builds, UlpBuild, i).profile))
+    if (matches (glob, &g_array_index (builds, UlpBuild, i)))
       return TRUE;
   for (guint i = 0; i < devices->len * ULP_N_PROFILES; i++)
     {
@@ -84,38 +121,25 @@ check_glob (const char *glob, GArray *builds, GPtrArray *devices, GError **error
                    names->str);
 }
 
-/* A device that is not available is left out, unless the user named it: then its results are
- * skipped, with the reason. */
-static gboolean
-is_named (const char *const *only, const UlpDevice *device)
-{
-  for (; only != NULL && *only != NULL; only++)
-    if (!g_str_has_prefix (*only, "*")
-        && (matches (*only, device, "strict") || matches (*only, device, "default")
-            || matches (*only, device, "fast")))
-      return TRUE;
-  return FALSE;
-}
-
 GArray *
-ulp_plan_builds (GPtrArray *devices, const char *const *only, const char *const *extra,
-                 GError **error)
+ulp_plan_builds (GPtrArray *devices, const UlpLaunch *launch, const char *const *only,
+                 const char *const *extra, GError **error)
 {
-  g_autoptr (GArray) builds = g_array_new (FALSE, FALSE, sizeof (UlpBuild));
+  g_autoptr (GArray) builds = new_builds ();
 
-  g_array_set_clear_func (builds, clear_build);
   for (guint i = 0; i < devices->len; i++)
     {
       const UlpDevice *device = devices->pdata[i];
 
       for (UlpProfile profile = 0; profile < ULP_N_PROFILES; profile++)
-        if ((device->reason == NULL || is_named (only, device))
-            && is_selected (only, device, ulp_profile_names[profile]))
-          add_build (builds, device, ulp_profile_names[profile],
-                     device->kind->get_flags (device, profile));
+        add_builds (builds, device, launch, ulp_profile_names[profile],
+                    device->kind->get_flags (device, profile));
     }
+  for (guint i = builds->len; i-- > 0;)
+    if (!is_selected (only, &g_array_index (builds, UlpBuild, i)))
+      g_array_remove_index (builds, i);
   for (; extra != NULL && *extra != NULL; extra++)
-    if (!add_extra (builds, devices, *extra, error))
+    if (!add_extra (builds, devices, launch, *extra, error))
       return NULL;
   for (; only != NULL && *only != NULL; only++)
     if (!check_glob (*only, builds, devices, error))
@@ -124,6 +148,32 @@ ulp_plan_builds (GPtrArray *devices, const char *const *only, const char *const 
     {
       g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
                            _ ("No device is available. “ulpscope devices” says what to install."));
+      return NULL;
+    }
+  return g_steal_pointer (&builds);
+}
+
+GArray *
+ulp_plan_again (GPtrArray *devices, const UlpStudy *study, GError **error)
+{
+  g_autoptr (GArray) builds = new_builds ();
+
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      const UlpResult *result = ulp_study_get_result (study, i);
+      const UlpDevice *device = ulp_devices_lookup (devices, result->device, NULL);
+      guint first = builds->len;
+
+      if (device != NULL)
+        add_builds (builds, device, study->launch, result->profile, result->flags);
+      for (guint j = builds->len; j-- > first;)
+        if (!g_str_equal (g_array_index (builds, UlpBuild, j).name, result->name))
+          g_array_remove_index (builds, j);
+    }
+  if (builds->len == 0)
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
+                           _ ("None of this study’s devices is on this machine."));
       return NULL;
     }
   return g_steal_pointer (&builds);

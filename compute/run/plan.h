@@ -7,10 +7,15 @@
 typedef struct
 {
   const UlpDevice *device;
-  char *profile, *flags;
+  const UlpLaunch *launch; /* the run's, or its port */
+  char *name, *profile, *flags;
 } UlpBuild;
 
 /* The UlpBuild for each profile of each available device that a glob in @only matches, then those
- * of @extra, which are NAME=DEVICE:FLAGS. Both lists may be NULL. */
-GArray *ulp_plan_builds (GPtrArray *devices, const char *const *only, const char *const *extra,
-                         GError **error);
+ * of @extra, which are NAME=DEVICE:FLAGS. Both lists may be NULL. With a NULL @launch, only tells
+ * whether the options make sense. */
+GArray *ulp_plan_builds (GPtrArray *devices, const UlpLaunch *launch, const char *const *only,
+                         const char *const *extra, GError **error);
+
+/* Those that made @study's results, on those of its devices that are here. */
+GArray *ulp_plan_again (GPtrArray *devices, const UlpStudy *study, GError **error);

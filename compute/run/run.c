@@ -4,6 +4,7 @@
 #include "config.h"
 #include "core/parallel.h"
 #include "exact/exact.h"
+#include "frontend/kernel.h"
 #include "run/plan.h"
 #include "run/resolve.h"
 
@@ -54,7 +55,7 @@ run_setup (UlpLaunch *setup, gpointer data, GError **error)
         continue;
 
       g_autoptr (GPtrArray) results = ulp_device_run (
-          device, setup, ulp_profile_names[ULP_PROFILE_STRICT],
+          device, setup, device->name, ulp_profile_names[ULP_PROFILE_STRICT],
           device->kind->get_flags (device, ULP_PROFILE_STRICT), &self->limit, error);
       if (results == NULL)
         return NULL;
@@ -65,7 +66,7 @@ run_setup (UlpLaunch *setup, gpointer data, GError **error)
       if (first_failure == NULL)
         first_failure = g_strdup (result->message);
     }
-  g_set_error (error, ULP_ERROR, ULP_ERROR_KERNEL, _ ("no device ran its set-up kernel: %s"),
+  g_set_error (error, ULP_ERROR, ULP_ERROR_KERNEL, _ ("no device ran “%s”: %s"), setup->kernel,
                first_failure != NULL ? first_failure : "");
   return NULL;
 }
@@ -101,15 +102,14 @@ run_build (uint64_t number, guint thread, gpointer data, GError **error)
 {
   Runner *self = data;
   const UlpBuild *build = &g_array_index (self->builds, UlpBuild, number);
-  g_autofree char *step
-      = g_strdup_printf (_ ("Running %s.%s"), build->device->name, build->profile);
+  g_autofree char *step = g_strdup_printf (_ ("Running %s"), build->name);
 
   g_mutex_lock (&self->lock);
   ulp_progress_report (self->limit.progress, step, (double) self->finished / self->builds->len);
   g_mutex_unlock (&self->lock);
 
   GPtrArray *results = self->results[number] = ulp_device_run (
-      build->device, self->launch, build->profile, build->flags, &self->limit, error);
+      build->device, build->launch, build->name, build->profile, build->flags, &self->limit, error);
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   self->finished++;
@@ -128,6 +128,42 @@ count_builds_at_once (const UlpLaunch *launch)
   return bytes <= SMALL_RUN_BYTES ? MIN (ulp_thread_count (), MOST_BUILDS_AT_ONCE) : 1;
 }
 
+static gboolean
+has_compiled (const Runner *self, const UlpLaunch *launch)
+{
+  for (guint i = 0; i < self->builds->len; i++)
+    if (g_array_index (self->builds, UlpBuild, i).launch == launch
+        && ((const UlpResult *) self->results[i]->pdata[0])->status == ULP_STATUS_OK)
+      return TRUE;
+  return launch->is_valid;
+}
+
+/* Where another compiler takes the kernel, a profile that does not has met a construct that its
+ * device lacks. The user's own flags may be at fault themselves. */
+static void
+skip_unable_devices (const Runner *self)
+{
+  for (guint i = 0; i < self->builds->len; i++)
+    {
+      const UlpBuild *build = &g_array_index (self->builds, UlpBuild, i);
+      UlpResult *result = self->results[i]->pdata[0];
+
+      for (UlpProfile profile = 0; result->did_not_compile && profile < ULP_N_PROFILES; profile++)
+        if (g_str_equal (build->profile, ulp_profile_names[profile])
+            && has_compiled (self, build->launch))
+          result->status = ULP_STATUS_SKIPPED;
+    }
+}
+
+static gboolean
+compute_exact (const Runner *self, UlpLaunch *launch, UlpExact **exact, GError **error)
+{
+  return launch == NULL
+         || ((*exact = ulp_exact_compute (launch, &self->limit, error)) != NULL
+             && ulp_launch_clear_padding (launch, (*exact)->values, error)
+             && ulp_launch_clear_padding (launch, (*exact)->residuals, error));
+}
+
 static UlpStudy *
 run_builds (Runner *self, const char *command, gboolean with_exact, GError **error)
 {
@@ -144,36 +180,28 @@ run_builds (Runner *self, const char *command, gboolean with_exact, GError **err
   gboolean done = ulp_parallel_for (self->builds->len, count_builds_at_once (self->launch),
                                     run_build, self, NULL, self->limit.progress, error);
   g_mutex_clear (&self->lock);
+  if (done)
+    skip_unable_devices (self);
   for (guint i = 0; i < self->builds->len; i++)
     if (results[i] != NULL)
       g_ptr_array_extend_and_steal (study->results, results[i]);
   if (!done
       || (with_exact
-          && (study->exact = ulp_exact_compute (self->launch, &self->limit, error)) == NULL))
+          && (!compute_exact (self, self->launch, &study->exact, error)
+              || !compute_exact (self, self->launch->port, &study->port_exact, error))))
     return NULL;
   return g_steal_pointer (&study);
-}
-
-static void
-append_options (GString *command, const char *option, GStrv values)
-{
-  for (; values != NULL && *values != NULL; values++)
-    {
-      ulp_command_append (command, option);
-      ulp_command_append (command, *values);
-    }
 }
 
 static char *
 describe_command (const UlpCase *spec, const UlpRunOptions *options)
 {
-  GString *command = g_string_new ("ulpscope run");
+  GString *command = ulp_case_dup_command (spec);
 
-  ulp_command_append (command, spec->path != NULL ? spec->path : spec->name);
-  append_options (command, "--set", options->settings);
-  append_options (command, "--only", options->only);
-  append_options (command, "--build", options->builds);
-  append_options (command, "--compiler", options->compilers);
+  ulp_command_append_each (command, "--set", (const char *const *) options->settings);
+  ulp_command_append_each (command, "--only", (const char *const *) options->only);
+  ulp_command_append_each (command, "--build", (const char *const *) options->builds);
+  ulp_command_append_each (command, "--compiler", (const char *const *) options->compilers);
   if (options->no_exact)
     ulp_command_append (command, "--no-exact");
   return g_string_free (command, FALSE);
@@ -186,42 +214,35 @@ ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *opti
   Runner self
       = { .devices = devices,
           .limit = { options->timeout > 0 ? options->timeout : ULP_DEFAULT_TIMEOUT, progress } };
-  const UlpBindHelp help = { ulp_resolve_array, run_setup, &self };
-  g_autoptr (GArray) builds = self.builds = ulp_plan_builds (
-      devices, (const char *const *) options->only, (const char *const *) options->builds, error);
-  g_autoptr (UlpLaunch) launch = self.launch
-      = builds != NULL ? ulp_case_bind (spec, (const char *const *) options->settings, &help, error)
-                       : NULL;
-  g_autofree char *command = describe_command (spec, options);
+  const UlpBindHelp help = { ulp_resolve_array, ulp_resolve_array_as, run_setup, &self };
+  const char *const *settings = (const char *const *) options->settings;
+  const char *const *only = (const char *const *) options->only, *const *extra
+                                                                 = (const char *const *)
+                                                                       options->builds;
+  g_autoptr (GArray) trial = ulp_plan_builds (devices, NULL, only, extra, error);
 
-  return launch != NULL ? run_builds (&self, command, !options->no_exact, error) : NULL;
+  if (trial == NULL)
+    return NULL;
+
+  g_autoptr (UlpLaunch) launch = self.launch
+      = ulp_case_lists_arguments (spec)
+            ? ulp_case_bind (spec, settings, &help, error)
+            : ulp_case_bind_kernel (spec, settings, &help, &self.limit, error);
+  g_autoptr (GArray) builds = self.builds
+      = launch != NULL ? ulp_plan_builds (devices, launch, only, extra, error) : NULL;
+  g_autofree char *command = describe_command (spec, options);
+  return builds != NULL ? run_builds (&self, command, !options->no_exact, error) : NULL;
 }
 
 UlpStudy *
 ulp_run_again (const UlpStudy *study, GPtrArray *devices, const UlpProgress *progress,
                GError **error)
 {
-  g_autoptr (GArray) builds = g_array_new (FALSE, FALSE, sizeof (UlpBuild));
+  g_autoptr (GArray) builds = ulp_plan_again (devices, study, error);
   Runner self = { .devices = devices,
                   .limit = { ULP_DEFAULT_TIMEOUT, progress },
                   .launch = study->launch,
                   .builds = builds };
 
-  for (guint i = 0; i < study->results->len; i++)
-    {
-      const UlpResult *result = ulp_study_get_result (study, i);
-      UlpBuild build
-          = { ulp_devices_lookup (devices, result->device, NULL), result->profile, result->flags };
-      g_autofree char *name = g_strconcat (result->device, ".", result->profile, NULL);
-
-      if (build.device != NULL && g_str_equal (result->name, name))
-        g_array_append_val (builds, build);
-    }
-  if (builds->len == 0)
-    {
-      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
-                           _ ("None of this study’s devices is on this machine."));
-      return NULL;
-    }
-  return run_builds (&self, study->command, study->exact != NULL, error);
+  return builds != NULL ? run_builds (&self, study->command, study->exact != NULL, error) : NULL;
 }

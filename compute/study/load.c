@@ -105,9 +105,24 @@ read_header (Loader *self, GError **error)
 }
 
 static gboolean
-read_inputs (Loader *self, GError **error)
+read_layout (hid_t group, UlpArgument *argument, GError **error)
 {
-  g_auto (UlpH5) group = ulp_h5_open_object (self->file, "inputs", error);
+  g_auto (UlpH5) dataset = ulp_h5_open_object (group, argument->name, error);
+  uint64_t layout[2];
+
+  if (dataset < 0 || !ulp_h5_has_attribute (dataset, "padding"))
+    return dataset >= 0;
+  if (!ulp_h5_get_numbers (dataset, "padding", H5T_NATIVE_UINT64, 2, layout, error))
+    return FALSE;
+  argument->components = (guint) CLAMP (layout[0], 1, 64);
+  argument->padding = layout[1];
+  return TRUE;
+}
+
+static gboolean
+read_inputs (Loader *self, const char *name, UlpLaunch *launch, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_open_object (self->file, name, error);
   g_auto (GStrv) names = NULL;
   g_auto (GStrv) access = NULL;
 
@@ -122,28 +137,80 @@ read_inputs (Loader *self, GError **error)
       if (array == NULL
           || !find_word (access[i] != NULL ? access[i] : "", ulp_access_names, &kind, error))
         return FALSE;
-      if (kind == ULP_ACCESS_VALUE && array->shape.rank != 0)
+      if (kind == ULP_ACCESS_VALUE && array->shape.rank > 1)
         return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), names[i]);
-      ulp_launch_add_argument (self->study->launch, names[i], kind, array);
+      if (!read_layout (group, ulp_launch_add_argument (launch, names[i], kind, array), error))
+        return FALSE;
     }
   return TRUE;
 }
 
 static gboolean
-read_case (Loader *self, GError **error)
+read_sources (hid_t group, hid_t files, UlpLaunch *launch, GError **error)
 {
-  UlpLaunch *launch = self->study->launch;
-  g_auto (UlpH5) group = ulp_h5_open_object (self->file, "case", error);
-  g_auto (UlpH5) files = group >= 0 ? ulp_h5_open_object (group, "files", error) : H5I_INVALID_HID;
+  g_auto (GStrv) names = NULL;
 
-  return files >= 0 && ulp_h5_get_text (group, "name", &launch->case_name, error)
+  if (ulp_h5_has_attribute (group, "sources")
+      && !ulp_h5_get_texts (group, "sources", &names, error))
+    return FALSE;
+
+  guint count = names != NULL ? g_strv_length (names) : 0;
+  if ((launch->source = ulp_h5_read_text (files, count > 0 ? names[0] : launch->source_name, error))
+      == NULL)
+    return FALSE;
+  for (guint i = 1; i < count; i++)
+    {
+      g_autofree char *text = ulp_h5_read_text (files, names[i], error);
+
+      if (text == NULL)
+        return FALSE;
+      ulp_launch_add_include (launch, names[i], text);
+    }
+  launch->text = ulp_h5_has (group, "text") ? ulp_h5_read_text (group, "text", error)
+                                            : g_strdup (launch->source);
+  return launch->text != NULL;
+}
+
+/* A study need not have these. */
+static gboolean
+read_details (hid_t group, UlpLaunch *launch, GError **error)
+{
+  return (!ulp_h5_has_attribute (group, "symbol")
+          || ulp_h5_get_text (group, "symbol", &launch->symbol, error))
+         && (!ulp_h5_has_attribute (group, "shared_bytes")
+             || ulp_h5_get_numbers (group, "shared_bytes", H5T_NATIVE_INT64, 1,
+                                    &launch->shared_bytes, error))
+         && (!ulp_h5_has_attribute (group, "valid")
+             || ulp_h5_get_numbers (group, "valid", H5T_NATIVE_INT, 1, &launch->is_valid, error));
+}
+
+static gboolean
+read_case (Loader *self, const char *name, UlpLaunch *launch, GError **error)
+{
+  g_auto (UlpH5) first = ulp_h5_open_object (self->file, "case", error);
+  g_auto (UlpH5) files = first >= 0 ? ulp_h5_open_object (first, "files", error) : H5I_INVALID_HID;
+  g_auto (UlpH5) group
+      = files >= 0 ? ulp_h5_open_object (self->file, name, error) : H5I_INVALID_HID;
+
+  return group >= 0 && ulp_h5_get_text (group, "name", &launch->case_name, error)
          && ulp_h5_get_text (group, "kernel", &launch->kernel, error)
          && ulp_h5_get_text (group, "source", &launch->source_name, error)
          && ulp_h5_get_texts (group, "defines", &launch->defines, error)
          && ulp_h5_get_numbers (group, "grid", H5T_NATIVE_INT64, 3, launch->grid, error)
          && ulp_h5_get_numbers (group, "block", H5T_NATIVE_INT64, 3, launch->block, error)
-         && ulp_launch_check (launch, error)
-         && (launch->source = ulp_h5_read_text (files, launch->source_name, error)) != NULL;
+         && read_details (group, launch, error) && ulp_launch_check (launch, error)
+         && read_sources (group, files, launch, error);
+}
+
+static gboolean
+read_port (Loader *self, UlpLaunch *launch, GError **error)
+{
+  if (!ulp_h5_has (self->file, "case" ULP_PORT_MARK))
+    return TRUE;
+  launch->port = ulp_launch_new ();
+  return read_inputs (self, "inputs" ULP_PORT_MARK, launch->port, error)
+         && read_case (self, "case" ULP_PORT_MARK, launch->port, error)
+         && ulp_launch_check_port (launch, error);
 }
 
 static gboolean
@@ -194,11 +261,14 @@ read_results (Loader *self, GError **error)
 }
 
 static gboolean
-read_exact (Loader *self, GError **error)
+read_exact (Loader *self, const char *name, UlpExact **slot, GError **error)
 {
+  if (!ulp_h5_has (self->file, name))
+    return TRUE;
+
   const UlpLaunch *launch = self->study->launch;
-  g_auto (UlpH5) group = ulp_h5_open_object (self->file, ULP_EXACT_NAME, error);
-  UlpExact *exact = self->study->exact = ulp_exact_new ();
+  g_auto (UlpH5) group = ulp_h5_open_object (self->file, name, error);
+  UlpExact *exact = *slot = ulp_exact_new ();
   gboolean done
       = group >= 0 && read_word (group, "status", ulp_status_names, &exact->status, error)
         && ulp_h5_get_text (group, "message", &exact->message, error)
@@ -233,9 +303,11 @@ ulp_study_load (const char *path, GError **error)
       = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) ulp_array_unref);
   Loader loader = { path, file, study, arrays };
 
-  if (file < 0 || !read_header (&loader, error) || !read_inputs (&loader, error)
-      || !read_case (&loader, error) || !read_results (&loader, error)
-      || (ulp_h5_has (file, ULP_EXACT_NAME) && !read_exact (&loader, error)))
+  if (file < 0 || !read_header (&loader, error) || !read_inputs (&loader, "inputs", launch, error)
+      || !read_case (&loader, "case", launch, error) || !read_port (&loader, launch, error)
+      || !read_results (&loader, error)
+      || !read_exact (&loader, ULP_EXACT_NAME, &study->exact, error)
+      || !read_exact (&loader, ULP_EXACT_NAME ULP_PORT_MARK, &study->port_exact, error))
     {
       ulp_prefix_path (error, _ ("Cannot open the study “%s”: "), path);
       return NULL;

@@ -3,25 +3,88 @@
 #include "array/h5-array.h"
 #include "array/h5-values.h"
 
+/* Two files of one name, from two folders, are kept as NAME and 2-NAME. */
+static gboolean
+write_file (hid_t files, const char *name, const char *text, GStrvBuilder *stored, GError **error)
+{
+  g_autofree char *unique = g_strdup (name);
+
+  for (guint number = 2; ulp_h5_has (files, unique); number++)
+    {
+      g_free (unique);
+      unique = g_strdup_printf ("%u-%s", number, name);
+    }
+  g_strv_builder_add (stored, unique);
+  return ulp_h5_write_text (files, unique, text, error);
+}
+
+static gboolean
+write_sources (hid_t group, hid_t files, const UlpLaunch *launch, GError **error)
+{
+  g_autoptr (GStrvBuilder) stored = g_strv_builder_new ();
+  gboolean done = write_file (files, launch->source_name, launch->source, stored, error);
+
+  for (guint i = 0; done && i < launch->includes->len; i++)
+    {
+      const UlpInclude *include = launch->includes->pdata[i];
+
+      done = write_file (files, include->name, include->text, stored, error);
+    }
+
+  g_auto (GStrv) names = g_strv_builder_end (stored);
+  return done && ulp_h5_set_texts (group, "sources", (const char *const *) names, error)
+         && (launch->text == NULL || g_str_equal (launch->text, launch->source)
+             || ulp_h5_write_text (group, "text", launch->text, error));
+}
+
+static gboolean
+write_launch (hid_t group, hid_t files, const UlpLaunch *launch, GError **error)
+{
+  return ulp_h5_set_text (group, "name", launch->case_name, error)
+         && ulp_h5_set_text (group, "kernel", launch->kernel, error)
+         && ulp_h5_set_text (group, "symbol", ulp_launch_get_symbol (launch), error)
+         && ulp_h5_set_text (group, "source", launch->source_name, error)
+         && ulp_h5_set_texts (group, "defines", (const char *const *) launch->defines, error)
+         && ulp_h5_set_numbers (group, "grid", H5T_NATIVE_INT64, 3, launch->grid, error)
+         && ulp_h5_set_numbers (group, "block", H5T_NATIVE_INT64, 3, launch->block, error)
+         && ulp_h5_set_numbers (group, "shared_bytes", H5T_NATIVE_INT64, 1, &launch->shared_bytes,
+                                error)
+         && ulp_h5_set_numbers (group, "valid", H5T_NATIVE_INT, 1, &launch->is_valid, error)
+         && write_sources (group, files, launch, error);
+}
+
 static gboolean
 write_case (hid_t file, const UlpLaunch *launch, GError **error)
 {
   g_auto (UlpH5) group = ulp_h5_create_group (file, "case", error);
   g_auto (UlpH5) files = group >= 0 ? ulp_h5_create_group (group, "files", error) : H5I_INVALID_HID;
 
-  return files >= 0 && ulp_h5_set_text (group, "name", launch->case_name, error)
-         && ulp_h5_set_text (group, "kernel", launch->kernel, error)
-         && ulp_h5_set_text (group, "source", launch->source_name, error)
-         && ulp_h5_set_texts (group, "defines", (const char *const *) launch->defines, error)
-         && ulp_h5_set_numbers (group, "grid", H5T_NATIVE_INT64, 3, launch->grid, error)
-         && ulp_h5_set_numbers (group, "block", H5T_NATIVE_INT64, 3, launch->block, error)
-         && ulp_h5_write_text (files, launch->source_name, launch->source, error);
+  if (files < 0 || !write_launch (group, files, launch, error))
+    return FALSE;
+  if (launch->port == NULL)
+    return TRUE;
+
+  g_auto (UlpH5) port = ulp_h5_create_group (file, "case" ULP_PORT_MARK, error);
+  return port >= 0 && write_launch (port, files, launch->port, error);
 }
 
 static gboolean
-write_inputs (hid_t file, const UlpLaunch *launch, GError **error)
+write_layout (hid_t group, const UlpArgument *argument, GError **error)
 {
-  g_auto (UlpH5) group = ulp_h5_create_group (file, "inputs", error);
+  const uint64_t layout[] = { argument->components, argument->padding };
+
+  if (argument->padding == 0)
+    return TRUE;
+
+  g_auto (UlpH5) dataset = ulp_h5_open_object (group, argument->name, error);
+  return dataset >= 0
+         && ulp_h5_set_numbers (dataset, "padding", H5T_NATIVE_UINT64, 2, layout, error);
+}
+
+static gboolean
+write_inputs (hid_t file, const char *name, const UlpLaunch *launch, GError **error)
+{
+  g_auto (UlpH5) group = ulp_h5_create_group (file, name, error);
   g_autofree const char **names = g_new0 (const char *, launch->arguments->len + 1);
   g_autofree const char **access = g_new0 (const char *, launch->arguments->len + 1);
 
@@ -33,7 +96,8 @@ write_inputs (hid_t file, const UlpLaunch *launch, GError **error)
 
       names[i] = argument->name;
       access[i] = ulp_access_names[argument->access];
-      if (!ulp_h5_array_write (group, argument->name, argument->value, error))
+      if (!ulp_h5_array_write (group, argument->name, argument->value, error)
+          || !write_layout (group, argument, error))
         return FALSE;
     }
   return ulp_h5_set_texts (group, "arguments", names, error)
@@ -92,9 +156,10 @@ write_results (hid_t file, const UlpStudy *self, GError **error)
 }
 
 static gboolean
-write_exact (hid_t file, const UlpLaunch *launch, const UlpExact *exact, GError **error)
+write_exact (hid_t file, const char *name, const UlpLaunch *launch, const UlpExact *exact,
+             GError **error)
 {
-  g_auto (UlpH5) group = ulp_h5_create_group (file, ULP_EXACT_NAME, error);
+  g_auto (UlpH5) group = ulp_h5_create_group (file, name, error);
   gboolean done
       = group >= 0 && ulp_h5_set_text (group, "status", ulp_status_names[exact->status], error)
         && ulp_h5_set_text (group, "message", exact->message, error)
@@ -125,9 +190,16 @@ write_study (hid_t file, gpointer data, GError **error)
          && ulp_h5_set_text (file, "version", self->version, error)
          && ulp_h5_set_text (file, "created", self->created, error)
          && ulp_h5_set_text (file, "command", self->command, error)
-         && write_case (file, self->launch, error) && write_inputs (file, self->launch, error)
+         && write_case (file, self->launch, error)
+         && write_inputs (file, "inputs", self->launch, error)
+         && (self->launch->port == NULL
+             || write_inputs (file, "inputs" ULP_PORT_MARK, self->launch->port, error))
          && write_results (file, self, error)
-         && (self->exact == NULL || write_exact (file, self->launch, self->exact, error));
+         && (self->exact == NULL
+             || write_exact (file, ULP_EXACT_NAME, self->launch, self->exact, error))
+         && (self->port_exact == NULL
+             || write_exact (file, ULP_EXACT_NAME ULP_PORT_MARK, self->launch, self->port_exact,
+                             error));
 }
 
 gboolean

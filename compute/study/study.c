@@ -1,6 +1,8 @@
 #include "study/study.h"
 
 #include "core/error.h"
+#include "ulp/sentence.h"
+#include "ulp/stats.h"
 
 const char *const ulp_status_names[] = { "ok", "skipped", "failed", NULL };
 const char *const ulp_origin_names[] = { "run", "emulated", "imported", NULL };
@@ -114,6 +116,7 @@ clear_study (gpointer data)
   ulp_launch_unref (self->launch);
   g_ptr_array_unref (self->results);
   g_clear_pointer (&self->exact, ulp_exact_free);
+  g_clear_pointer (&self->port_exact, ulp_exact_free);
   g_free (self->command);
   g_free (self->created);
   g_free (self->version);
@@ -134,16 +137,77 @@ refuse_side (const char *name, UlpStatus status, const char *message, GError **e
   return NULL;
 }
 
+static gboolean
+has_values (const UlpExact *exact)
+{
+  return exact != NULL && exact->status == ULP_STATUS_OK;
+}
+
+static UlpSide *
+dup_exact_side (const UlpExact *exact, const char *name, guint output, GError **error)
+{
+  return has_values (exact) ? ulp_side_new (name, NULL, exact->values->pdata[output],
+                                            exact->residuals->pdata[output])
+                            : refuse_side (name, exact->status, exact->message, error);
+}
+
+char *
+ulp_study_compare_ports (const UlpStudy *self, const UlpProgress *progress, GError **error)
+{
+  uint64_t differing = 0, elements = 0;
+
+  for (guint i = 0;
+       has_values (self->exact) && has_values (self->port_exact) && i < self->exact->values->len;
+       i++)
+    {
+      g_autoptr (UlpSide) a
+          = ulp_side_new (ULP_EXACT_NAME, NULL, self->exact->values->pdata[i], NULL);
+      g_autoptr (UlpSide) b = ulp_side_new (ULP_EXACT_NAME ULP_PORT_MARK, NULL,
+                                            self->port_exact->values->pdata[i], NULL);
+      g_autoptr (UlpPair) pair = ulp_pair_new (a, b, error);
+      g_autoptr (UlpStats) stats
+          = pair != NULL ? ulp_stats_compute (pair, NULL, 0, progress, error) : NULL;
+
+      if (stats == NULL)
+        return NULL;
+      differing += stats->differing;
+      elements += stats->elements;
+    }
+  if (differing == 0)
+    return g_strdup ("");
+  return g_strdup_printf (
+      _ ("%s and %s compute different things: their exact values differ in %s of %s elements."),
+      self->launch->source_name, self->launch->port->source_name, ulp_text_count (differing).text,
+      ulp_text_count (elements).text);
+}
+
+char *
+ulp_study_dup_assumptions (const UlpStudy *self)
+{
+  GString *text = g_string_new (NULL);
+
+  for (const UlpLaunch *launch = self->launch; launch != NULL; launch = launch->port)
+    {
+      if (launch->assumed->len > 0 && launch == self->launch)
+        ulp_say (text, "%s", launch->assumed->str);
+      else if (launch->assumed->len > 0 && !g_string_equal (launch->assumed, self->launch->assumed))
+        ulp_say (text, "%s: %s", launch->source_name, launch->assumed->str);
+      if (launch->left_out->len > 0)
+        ulp_say (text, _ ("These includes were not found, and were left out (see -I): %s."),
+                 launch->left_out->str);
+    }
+  return g_string_free (text, FALSE);
+}
+
 UlpSide *
 ulp_study_dup_side (const UlpStudy *self, const char *name, guint output, GError **error)
 {
   g_autoptr (GString) names = g_string_new (NULL);
 
   if (g_strcmp0 (name, ULP_EXACT_NAME) == 0 && self->exact != NULL)
-    return ulp_study_has_exact (self)
-               ? ulp_side_new (name, NULL, self->exact->values->pdata[output],
-                               self->exact->residuals->pdata[output])
-               : refuse_side (name, self->exact->status, self->exact->message, error);
+    return dup_exact_side (self->exact, name, output, error);
+  if (g_strcmp0 (name, ULP_EXACT_NAME ULP_PORT_MARK) == 0 && self->port_exact != NULL)
+    return dup_exact_side (self->port_exact, name, output, error);
 
   for (guint i = 0; i < self->results->len; i++)
     {
@@ -159,6 +223,8 @@ ulp_study_dup_side (const UlpStudy *self, const char *name, guint output, GError
     }
   if (ulp_study_has_exact (self))
     ulp_list_append (names, ULP_EXACT_NAME);
+  if (has_values (self->port_exact))
+    ulp_list_append (names, ULP_EXACT_NAME ULP_PORT_MARK);
   if (name == NULL)
     g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
                  _ ("Name a result after a colon. The results are: %s"), names->str);

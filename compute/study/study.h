@@ -2,9 +2,13 @@
 #pragma once
 
 #include "case/launch.h"
+#include "core/progress.h"
 #include "ulp/pair.h"
 
 #define ULP_EXACT_NAME "exact"
+
+/* Marks what comes from the second of two ports. */
+#define ULP_PORT_MARK "-2"
 
 typedef enum
 {
@@ -30,11 +34,12 @@ typedef struct
   UlpOrigin origin;
   UlpStatus status;
   char *device, *profile, *flags, *source, *compiler, *host;
-  char *description;  /* of the device */
-  char *message;      /* why it is not ok, or what else to know about it */
-  char *log;          /* what the compiler and the kernel printed */
-  double seconds;     /* in the kernel */
-  GPtrArray *outputs; /* UlpArray, as the launch's outputs; empty unless it is ok */
+  char *description;        /* of the device */
+  char *message;            /* why it is not ok, or what else to know about it */
+  char *log;                /* what the compiler and the kernel printed */
+  double seconds;           /* in the kernel */
+  gboolean did_not_compile; /* not kept in the file */
+  GPtrArray *outputs;       /* UlpArray, as the launch's outputs; empty unless it is ok */
 } UlpResult;
 
 typedef struct
@@ -51,11 +56,12 @@ typedef struct
 typedef struct
 {
   UlpLaunch *launch;
-  GPtrArray *results; /* UlpResult */
-  UlpExact *exact;    /* NULL if it was not asked for */
-  char *command;      /* that makes this study, less its -o */
-  char *created;      /* ISO 8601 */
-  char *version;      /* of the program that made it */
+  GPtrArray *results;   /* UlpResult */
+  UlpExact *exact;      /* NULL if it was not asked for */
+  UlpExact *port_exact; /* of the launch's port; NULL if there is none */
+  char *command;        /* that makes this study, less its -o */
+  char *created;        /* ISO 8601 */
+  char *version;        /* of the program that made it */
 } UlpStudy;
 
 UlpResult *ulp_result_new (const char *name);
@@ -100,6 +106,14 @@ ulp_study_has_exact (const UlpStudy *self)
 /* One output of the result called @name, or of "exact". A wrong or NULL @name lists the right ones.
  */
 UlpSide *ulp_study_dup_side (const UlpStudy *self, const char *name, guint output, GError **error);
+
+/* What to say before all else: that two ports compute different things, since their exact values
+ * differ. Empty if they agree, or if there are not two. */
+char *ulp_study_compare_ports (const UlpStudy *self, const UlpProgress *progress, GError **error);
+
+/* Sentences on what the run assumed, and on includes that it did not find. They are not kept in the
+ * file, and may be empty. */
+char *ulp_study_dup_assumptions (const UlpStudy *self);
 
 /* The results that are ok, grouped by identical bits: a list of lists of borrowed UlpResult, in
  * the order of their first members. */

@@ -21,11 +21,12 @@ typedef struct
   const UlpBuffer *buffer; /* NULL for a value */
   const void *bytes;
   size_t size;
+  uint64_t local_size; /* 0 unless it is OpenCL's local memory */
 } UlpKernelArgument;
 
 typedef struct
 {
-  uint64_t grid[3], block[3];
+  uint64_t grid[3], block[3], shared_bytes;
   size_t count;
   UlpKernelArgument arguments[ULP_MAX_ARGUMENTS];
 } UlpLaunchRequest;

@@ -1,6 +1,7 @@
 /* The CPU: compiles to a shared object, and runs the blocks on all cores. */
 #include "worker/backend.h"
 #include "worker/support.h"
+#include "worker/team.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,12 +22,13 @@ enum
 {
   MAX_THREADS = 256,
   SHARES_PER_THREAD = 16,
+  WIDEST_ALIGNMENT = 128,
   FENCE_SIZE = 1 << 24
 };
 
 /* Defined by the text that device/cpu.c appends: runs the blocks from @first up to @end. */
-typedef void (*Entry) (const void *const *arguments, const uint64_t *grid, const uint64_t *block,
-                       uint64_t first, uint64_t end);
+typedef void (*Entry) (void *const *arguments, const uint64_t *grid, const uint64_t *block,
+                       uint64_t first, uint64_t end, const UlpTeam *team);
 
 static Entry entry;
 static bool flushes_subnormals;
@@ -183,7 +185,7 @@ read_memory (const UlpBuffer *buffer, size_t offset, void *bytes, size_t size)
 typedef struct
 {
   const UlpLaunchRequest *request;
-  const void *arguments[ULP_MAX_ARGUMENTS];
+  void *arguments[ULP_MAX_ARGUMENTS];
   uint64_t blocks, share;
   _Atomic uint64_t next;
 } Work;
@@ -216,7 +218,8 @@ run_blocks (void *data)
     flush_subnormals ();
   for (uint64_t first; (first = atomic_fetch_add (&work->next, work->share)) < work->blocks;)
     entry (work->arguments, work->request->grid, work->request->block, first,
-           first + work->share < work->blocks ? first + work->share : work->blocks);
+           first + work->share < work->blocks ? first + work->share : work->blocks, &ulp_team);
+  ulp_team_disband ();
   fesetenv (FE_DFL_ENV);
   return NULL;
 }
@@ -228,6 +231,16 @@ count_cores (void)
   int cores = sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? CPU_COUNT (&allowed) : 1;
 
   return cores < MAX_THREADS ? cores : MAX_THREADS;
+}
+
+static void *
+dup_aligned (const UlpKernelArgument *argument)
+{
+  void *copy;
+
+  if (posix_memalign (&copy, WIDEST_ALIGNMENT, argument->size + 1) != 0)
+    abort ();
+  return memcpy (copy, argument->bytes, argument->size);
 }
 
 static bool
@@ -243,17 +256,21 @@ launch_threads (const UlpLaunchRequest *request)
 
       work.arguments[i] = argument->buffer != NULL
                               ? (char *) argument->buffer->handle + ULP_GUARD_SIZE
-                              : argument->bytes;
+                              : dup_aligned (argument);
     }
   for (int axis = 0; axis < 3; axis++)
     work.blocks *= request->grid[axis] / request->block[axis];
   work.share = work.blocks / (uint64_t) (cores * SHARES_PER_THREAD) + 1;
 
-  while (started < cores - 1 && pthread_create (&helpers[started], NULL, run_blocks, &work) == 0)
+  while (started < cores - 1 && (uint64_t) started + 1 < work.blocks
+         && pthread_create (&helpers[started], NULL, run_blocks, &work) == 0)
     started++;
   run_blocks (&work);
   while (started > 0)
     pthread_join (helpers[--started], NULL);
+  for (size_t i = 0; i < request->count; i++)
+    if (request->arguments[i].buffer == NULL)
+      free (work.arguments[i]);
   return true;
 }
 

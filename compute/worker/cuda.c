@@ -243,7 +243,7 @@ launch_kernel (const UlpLaunchRequest *request)
     }
 
   int status = cu.LaunchKernel (function, blocks[0], blocks[1], blocks[2], block[0], block[1],
-                                block[2], 0, NULL, arguments, NULL);
+                                block[2], (unsigned) request->shared_bytes, NULL, arguments, NULL);
   if (status == ERROR_INVALID_VALUE)
     return ulp_worker_fail ("cuLaunchKernel: this GPU cannot launch %u,%u,%u blocks of %u,%u,%u",
                             blocks[0], blocks[1], blocks[2], block[0], block[1], block[2]);

@@ -187,13 +187,16 @@ serve_launch (UlpMessage *request, UlpMessage *reply)
       if (job.block[axis] == 0 || job.grid[axis] == 0 || job.grid[axis] % job.block[axis] != 0)
         return malformed ();
     }
+  job.shared_bytes = ulp_message_take_number (request);
   while (ulp_message_has_more (request) && job.count < ULP_MAX_ARGUMENTS)
     {
       UlpKernelArgument *argument = &job.arguments[job.count++];
       uint64_t id = ulp_message_take_number (request);
 
       argument->bytes = ulp_message_take_bytes (request, &argument->size);
-      if (id != ULP_NO_BUFFER && (argument->buffer = find_buffer (id, 0, 0)) == NULL)
+      if (id == ULP_LOCAL_MEMORY && argument->size == sizeof argument->local_size)
+        memcpy (&argument->local_size, argument->bytes, argument->size);
+      else if (id != ULP_NO_BUFFER && (argument->buffer = find_buffer (id, 0, 0)) == NULL)
         return malformed ();
     }
   if (request->broken || ulp_message_has_more (request) || backend == NULL)

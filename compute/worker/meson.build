@@ -8,4 +8,5 @@ worker_sources = files(
   'opencl.c',
   'protocol.c',
   'support.c',
+  'team.c',
 )

@@ -183,18 +183,18 @@ ulp_nvrtc_compile (const UlpCompileRequest *request, int architecture, bool cubi
 {
   char *target
       = ulp_worker_printf ("--gpu-architecture=%s_%d", cubin ? "sm" : "compute", architecture);
-  const char *options[ULP_MAX_ARGUMENTS + 3]
-      = { target, "--device-as-default-execution-space", "--generate-line-info" };
+  const char *options[ULP_MAX_ARGUMENTS + 4]
+      = { target, "--std=c++17", "--device-as-default-execution-space", "--generate-line-info" };
   const char *lowered = NULL;
   Program program = NULL;
   bool done = false;
 
-  memcpy (options + 3, request->flags, request->flag_count * sizeof (char *));
+  memcpy (options + 4, request->flags, request->flag_count * sizeof (char *));
   if (!check (nvrtc.CreateProgram (&program, request->source, "<prelude>", 0, NULL, NULL))
       || !check (nvrtc.AddNameExpression (program, request->kernel)))
     goto out;
 
-  int status = nvrtc.CompileProgram (program, (int) request->flag_count + 3, options);
+  int status = nvrtc.CompileProgram (program, (int) request->flag_count + 4, options);
   char *log = fetch (program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog);
   ulp_worker_log (log, strlen (log));
   free (log);

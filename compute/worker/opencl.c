@@ -275,7 +275,9 @@ launch_kernel (const UlpLaunchRequest *request)
       const Memory *memory = argument->buffer != NULL ? argument->buffer->handle : NULL;
 
       if (!check (memory != NULL ? cl.SetKernelArg (kernel, i, sizeof (cl_mem), &memory->inner)
-                                 : cl.SetKernelArg (kernel, i, argument->size, argument->bytes),
+                  : argument->local_size > 0
+                      ? cl.SetKernelArg (kernel, i, argument->local_size, NULL)
+                      : cl.SetKernelArg (kernel, i, argument->size, argument->bytes),
                   "clSetKernelArg"))
         return false;
     }

@@ -12,7 +12,7 @@
 enum
 {
   ULP_PROTOCOL_MAGIC = 0x57504c55, /* "ULPW" */
-  ULP_PROTOCOL_VERSION = 1,
+  ULP_PROTOCOL_VERSION = 2,
   ULP_MAX_MESSAGE_SIZE = 64 << 20,
   ULP_MAX_ARGUMENTS = 256,
 };
@@ -26,15 +26,16 @@ typedef enum
   ULP_REQUEST_ALLOCATE,  /* buffer, size → */
   ULP_REQUEST_WRITE,     /* buffer, offset, bytes → */
   ULP_REQUEST_READ,      /* buffer, offset, size → bytes */
-  ULP_REQUEST_LAUNCH, /* grid x y z, block x y z, { buffer or ULP_NO_BUFFER, bytes } → nanoseconds
-                       */
+  ULP_REQUEST_LAUNCH, /* grid x y z, block x y z, shared bytes, { buffer, bytes } → nanoseconds */
 
   ULP_REPLY_OK = 100,
   ULP_REPLY_ERROR,   /* message, log */
   ULP_REPLY_OVERRUN, /* buffer, the signed offset of the first byte written outside it */
 } UlpMessageKind;
 
+/* In a buffer's place: the bytes are a value, or a number that gives the size of local memory. */
 #define ULP_NO_BUFFER UINT64_MAX
+#define ULP_LOCAL_MEMORY (UINT64_MAX - 1)
 
 /* The target is a compiler's path for the CPU, and a device's number for OpenCL and CUDA. */
 typedef enum

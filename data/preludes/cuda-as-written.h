@@ -5,20 +5,16 @@
 #define __host__ __attribute__ ((host))
 #define __shared__ __attribute__ ((shared))
 #define __constant__ __attribute__ ((constant))
-#define __forceinline__ inline
+#define __managed__ __device__
+#define __forceinline__ __inline__
+#define __noinline__
 #define __align__(bytes) __attribute__ ((aligned (bytes)))
 #define __launch_bounds__(...)
 
-#define INFINITY __builtin_inff ()
-#define NAN __builtin_nanf ("")
+#define __CUDACC__ 1
 
-typedef __SIZE_TYPE__ size_t;
-
-struct uint3
-{
-  unsigned x, y, z;
-};
-typedef uint3 dim3;
+#define ULP_INLINE inline __host__ __device__
+#define ULP_FUNCTION static ULP_INLINE
 
 #define ULP_TRIPLE(name)                                                                           \
   (uint3{ (unsigned) __nvvm_read_ptx_sreg_##name##_x (),                                           \
@@ -48,16 +44,7 @@ constexpr int warpSize = 32;
   }
 
 /* clang-format off */
-ULP_UNARY (fabs) ULP_UNARY (sqrt) ULP_UNARY (rsqrt) ULP_UNARY (cbrt) ULP_UNARY (floor)
-ULP_UNARY (ceil) ULP_UNARY (trunc) ULP_UNARY (rint) ULP_UNARY (nearbyint) ULP_UNARY (round)
-ULP_UNARY (exp) ULP_UNARY (exp2) ULP_UNARY (exp10) ULP_UNARY (expm1) ULP_UNARY (log)
-ULP_UNARY (log2) ULP_UNARY (log10) ULP_UNARY (log1p) ULP_UNARY (logb) ULP_UNARY (sin)
-ULP_UNARY (cos) ULP_UNARY (tan) ULP_UNARY (sinpi) ULP_UNARY (cospi) ULP_UNARY (asin)
-ULP_UNARY (acos) ULP_UNARY (atan) ULP_UNARY (sinh) ULP_UNARY (cosh) ULP_UNARY (tanh)
-ULP_UNARY (asinh) ULP_UNARY (acosh) ULP_UNARY (atanh) ULP_UNARY (erf) ULP_UNARY (erfc)
-ULP_UNARY (tgamma) ULP_UNARY (lgamma)
-ULP_BINARY (fmin) ULP_BINARY (fmax) ULP_BINARY (copysign) ULP_BINARY (pow) ULP_BINARY (atan2)
-ULP_BINARY (hypot) ULP_BINARY (fmod) ULP_BINARY (remainder) ULP_BINARY (fdim)
+ULP_LIBRARY_NAMES (ULP_UNARY, ULP_BINARY) ULP_UNARY (rsqrt) ULP_UNARY (sinpi) ULP_UNARY (cospi)
 /* clang-format on */
 
 #define ULP_FOR_REAL(T, f)                                                                         \
@@ -102,10 +89,6 @@ __device__ float __expf (float), __exp10f (float), __logf (float), __log2f (floa
     __log10f (float);
 __device__ float __sinf (float), __cosf (float), __tanf (float), __saturatef (float);
 __device__ float __powf (float, float), __fdividef (float, float);
-__device__ float __fadd_rn (float, float), __fsub_rn (float, float), __fmul_rn (float, float),
-    __fdiv_rn (float, float);
-__device__ double __dadd_rn (double, double), __dsub_rn (double, double),
-    __dmul_rn (double, double), __ddiv_rn (double, double);
 __device__ void __sincosf (float, float *, float *);
 
 __device__ int __float_as_int (float);
@@ -117,6 +100,32 @@ __device__ double __longlong_as_double (long long);
 __device__ unsigned atomicInc (unsigned *, unsigned), atomicDec (unsigned *, unsigned);
 __device__ unsigned __ballot_sync (unsigned, int);
 __device__ int __any_sync (unsigned, int), __all_sync (unsigned, int);
+__device__ int __popcll (unsigned long long), __clzll (long long);
 __device__ void __syncwarp (unsigned = ~0u), __threadfence (), __threadfence_block ();
 
 extern "C" __device__ int printf (const char *, ...);
+#define memcpy __builtin_memcpy
+#define memset __builtin_memset
+
+__device__ float ulp_load_half (const unsigned short *), ulp_load_bfloat (const unsigned short *);
+__device__ void ulp_store_half (double, unsigned short *),
+    ulp_store_bfloat (double, unsigned short *);
+
+/* Real arithmetic does not round, in any direction. */
+struct ulp_rounding
+{
+  ULP_INLINE ulp_rounding (char)
+  {
+  }
+};
+
+template <class Integer, class Real>
+ULP_FUNCTION Integer
+ulp_to_integer (Real x)
+{
+  return (Integer) x;
+}
+
+#define __syncthreads_count(vote) __nvvm_bar0_popc (vote)
+#define __syncthreads_or(vote) (__syncthreads_count (vote) > 0)
+#define __syncthreads_and(vote) (__syncthreads_count (!(vote)) == 0)

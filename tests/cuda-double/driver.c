@@ -262,7 +262,8 @@ cuModuleGetFunction (const Kernel **found, const Image *image, const char *name)
   if (image != &module)
     return INVALID_HANDLE;
   for (size_t i = 0; i < COUNT (kernels) && image_has_entry (image, name); i++)
-    if (strcmp (kernels[i]->name, name) == 0 && image_is_variant (image, kernels[i]))
+    if (strncmp (name, "cl_", 3) == 0 && strcmp (kernels[i]->name, name + 3) == 0
+        && image_is_variant (image, kernels[i]))
       {
         *found = function = kernels[i];
         return check_context ();

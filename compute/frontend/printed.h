@@ -1,0 +1,10 @@
+/* The output of a kernel that has none: the floating arguments of its printf calls. */
+#pragma once
+
+#include "case/bind.h"
+#include "core/limit.h"
+
+/* Makes @launch's kernel store those numbers in a new last argument, “printed”. It is run once, to
+ * count them. The error gives the cause alone. */
+gboolean ulp_launch_keep_printed (UlpLaunch *launch, const UlpBindHelp *help, const UlpLimit *limit,
+                                  GError **error);

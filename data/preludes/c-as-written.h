@@ -1,0 +1,26 @@
+/* C's library for clang, with no headers, after libc.h. Functions are only declared, under mangled
+ * names that tell the engine their types. Real arithmetic cannot tell sqrt from sqrtf. */
+#define inline
+#define bool _Bool
+#define true 1
+#define false 0
+#define memcpy __builtin_memcpy
+#define memset __builtin_memset
+
+#define ULP_KNOWN __attribute__ ((overloadable))
+#define ULP_UNARY(name)                                                                            \
+  ULP_KNOWN float name##f (float);                                                                 \
+  ULP_KNOWN double name (double);
+#define ULP_BINARY(name)                                                                           \
+  ULP_KNOWN float name##f (float, float);                                                          \
+  ULP_KNOWN double name (double, double);
+#define ULP_FOR_REAL(T, f)                                                                         \
+  ULP_KNOWN T fma##f (T, T, T), ldexp##f (T, int), scalbn##f (T, int), frexp##f (T, int *),        \
+      modf##f (T, T *);
+
+/* clang-format off */
+ULP_LIBRARY_NAMES (ULP_UNARY, ULP_BINARY) ULP_FOR_REAL (float, f) ULP_FOR_REAL (double, )
+ULP_KNOWN int isnan (double), isinf (double), isfinite (double), signbit (double), abs (int);
+/* clang-format on */
+
+int printf (const char *, ...);
