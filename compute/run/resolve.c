@@ -159,7 +159,7 @@ refuse_untyped (const Party *party, const UlpSide *other, GError **error)
 
   g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
                _ ("it is of no format that tells its type. If it is raw binary, give the type "
-                  "with --dtype %s, or after a colon, as in FILE:%s"),
+                  "after a colon, as in FILE:%s; compare also takes --dtype %s"),
                example, example);
   return blame (party, error);
 }
