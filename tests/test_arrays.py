@@ -15,7 +15,18 @@ from array_files import (
     save_safetensors,
     widen_bfloat16,
 )
-from support import PROGRAM, SHARED, compare, execute, parse_json, refusal, save
+from support import (
+    PROGRAM,
+    SHARED,
+    assert_same_bits,
+    compare,
+    execute,
+    parse_json,
+    read_results,
+    refusal,
+    run_case,
+    save,
+)
 
 CODES = ["f2", "f4", "f8", "c8", "c16", "b1", *(kind + size for kind in "iu" for size in "1248")]
 EVERY_TYPE = {
@@ -224,6 +235,27 @@ def test_a_pipe(tmp_path, write):
         assert "cannot be read from a pipe" in found["error"]
     else:
         assert_identical(found, values)
+
+
+def test_set_reads_every_format(tmp_path):
+    values = np.float32(np.random.default_rng(0).normal(size=(4, 8)))
+    values.tofile(tmp_path / "a.bin")
+    np.savetxt(tmp_path / "a.csv", values, "%.9g", ",")
+    np.savez_compressed(tmp_path / "a.npz", x=np.asfortranarray(values, ">f4"), y=values + 1)
+    save_safetensors(tmp_path / "a.safetensors", {"x": values})
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file["x"] = values
+    specs = dict(
+        zip("abcde", ["a.bin", "a.csv", "a.npz:x", "a.safetensors", "a.h5:x"], strict=True)
+    )
+    (tmp_path / "gather.cl").write_text(
+        "#define IN __global const float *\n"
+        "__kernel void gather(IN a, IN b, IN c, IN d, IN e, __global float *out)\n"
+        "{ int i = get_global_id(0); IN all[] = { a, b, c, d, e }; out[i] = all[i / 32][i % 32]; }\n"
+    )
+    settings = {**specs, "out": "zeros:160"}
+    run_case("gather.cl", "s.h5", only="gcc.strict", settings=settings, cwd=tmp_path)
+    assert_same_bits(read_results(tmp_path / "s.h5")["gcc.strict"], np.tile(values.ravel(), 5))
 
 
 def read_hdf5(path):
