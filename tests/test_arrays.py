@@ -251,7 +251,8 @@ def test_set_reads_every_format(tmp_path):
     (tmp_path / "gather.cl").write_text(
         "#define IN __global const float *\n"
         "__kernel void gather(IN a, IN b, IN c, IN d, IN e, __global float *out)\n"
-        "{ int i = get_global_id(0); IN all[] = { a, b, c, d, e }; out[i] = all[i / 32][i % 32]; }\n"
+        "{ int i = get_global_id(0); IN all[] = { a, b, c, d, e };\n"
+        "  out[i] = all[i / 32][i % 32]; }\n"
     )
     settings = {**specs, "out": "zeros:160"}
     run_case("gather.cl", "s.h5", only="gcc.strict", settings=settings, cwd=tmp_path)
