@@ -92,7 +92,9 @@ run (UlpCall *call, GError **error)
   g_autoptr (UlpStats) stats = report.stats = pair != NULL
                                                   ? measure_named (call, overview, pair, error)
                                                   : measure_widest (call, overview, error);
-  if (stats == NULL)
+  if (stats == NULL
+      || (overview->warning = ulp_study_compare_ports (overview->study, &call->progress, error))
+             == NULL)
     return ULP_EXIT_ERROR;
   if (measure == NULL && ulp_overview_is_lone (overview))
     report.measure = ULP_MEASURE_VALUE_A;

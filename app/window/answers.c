@@ -127,7 +127,10 @@ static void
 add_notes (UlpAnswers *self, const UlpStudy *study)
 {
   g_auto (GStrv) notes = ulp_study_dup_notes (study);
+  g_autofree char *assumed = ulp_study_dup_assumptions (study);
 
+  if (*assumed != '\0')
+    gtk_box_append (self->list, new_note (assumed));
   for (GStrv note = notes; *note != NULL; note++)
     gtk_box_append (self->list, new_note (*note));
   for (guint i = 0; i < study->results->len; i++)

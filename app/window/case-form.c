@@ -1,146 +1,243 @@
 #include "app/window/case-form.h"
 
-#include "app/window/chooser.h"
+#include "app/window/job.h"
+#include "app/window/launch-list.h"
+#include "app/window/parameter-list.h"
 #include "app/window/widgets.h"
-#include "case/value.h"
+#include "frontend/inspect.h"
+
+/* After the last key, before clang is asked. */
+enum
+{
+  PAUSE_MILLISECONDS = 400
+};
 
 struct _UlpCaseForm
 {
   AdwBin parent_instance;
+  UlpSourceEditor *editor;
   AdwPreferencesGroup *parameter_group;
-  GtkListBox *parameters, *devices, *profiles;
+  UlpParameterList *parameters;
+  GtkWidget *launch_group;
+  UlpLaunchList *launch;
+  GtkListBox *devices, *profiles;
   GtkSwitch *exact;
 
   UlpCase *spec;
-  GPtrArray *editors; /* for each of the case's values; NULL for an argument */
+  guint pause;
+  UlpJob inspection;
+  UlpThenFunc when_settled;
 };
 
 G_DEFINE_FINAL_TYPE (UlpCaseForm, ulp_case_form, ADW_TYPE_BIN)
 
-static void
-add_row (GtkListBox *list, const char *name, const char *about, GtkWidget *control,
-         GtkWidget *extra)
+static UlpCase *
+amend (UlpCaseForm *self, GError **error)
 {
-  AdwActionRow *row = ADW_ACTION_ROW (ulp_row_new (name, about));
+  g_auto (UlpCaseOptions) options = { .edited = ulp_source_editor_dup_edited (self->editor) };
 
-  gtk_widget_set_valign (control, GTK_ALIGN_CENTER);
-  if (extra != NULL)
-    adw_action_row_add_suffix (row, extra);
-  adw_action_row_add_suffix (row, control);
-  adw_action_row_set_activatable_widget (row, control);
-  ulp_set_accessible_name (control, name);
-  gtk_list_box_append (list, GTK_WIDGET (row));
+  return ulp_launch_list_read (self->launch, &options, error)
+             ? ulp_case_amend (self->spec, &options, error)
+             : NULL;
 }
 
-static GtkWidget *
-new_switch (gboolean active)
+/* Inspecting */
+
+typedef struct
 {
-  return g_object_new (GTK_TYPE_SWITCH, "active", active, NULL);
+  UlpCase *spec;
+  UlpInspection *found;
+} Request;
+
+static void
+free_request (gpointer data)
+{
+  Request *request = data;
+
+  ulp_case_unref (request->spec);
+  g_clear_pointer (&request->found, ulp_inspection_free);
+  g_free (request);
 }
 
 static gboolean
-get_default_truth (const UlpValue *value)
+inspect (gpointer data, const UlpProgress *progress, GError **error)
 {
-  gboolean truth = FALSE;
+  Request *request = data;
 
-  return value->initial != NULL && ulp_parse_boolean (value->initial, &truth, NULL) && truth;
-}
-
-static GtkWidget *
-new_choices (const UlpValue *value)
-{
-  GtkWidget *editor = gtk_drop_down_new_from_strings ((const char *const *) value->choices);
-
-  for (guint i = 0; value->choices[i] != NULL; i++)
-    if (g_strcmp0 (value->choices[i], value->initial) == 0)
-      gtk_drop_down_set_selected (GTK_DROP_DOWN (editor), i);
-  return editor;
+  request->found = ulp_case_inspect (request->spec, progress, error);
+  return request->found != NULL;
 }
 
 static void
-run_cb (GtkWidget *entry)
+go_on_if_settled (UlpCaseForm *self)
 {
-  gtk_widget_activate_action (entry, "win.run", NULL);
-}
+  UlpThenFunc then = self->when_settled;
 
-static GtkWidget *
-new_editor (const UlpValue *value)
-{
-  if (value->kind == ULP_VALUE_BOOLEAN)
-    return new_switch (get_default_truth (value));
-  if (value->kind == ULP_VALUE_CHOICE)
-    return new_choices (value);
-
-  gboolean is_array = value->kind == ULP_VALUE_ARRAY;
-  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text",
-                                   is_array || value->initial == NULL ? "" : value->initial,
-                                   "placeholder-text", _ ("default"), "width-chars", 14, NULL);
-  g_signal_connect (entry, "activate", G_CALLBACK (run_cb), NULL);
-  return entry;
+  if (then == NULL || self->pause != 0 || ulp_job_is_running (&self->inspection))
+    return;
+  self->when_settled = NULL;
+  then (gtk_widget_get_root (GTK_WIDGET (self)));
 }
 
 static void
-file_chosen (gpointer entry, GStrv paths)
+show_problem (UlpCaseForm *self, const char *problem)
 {
-  g_autofree char *path = g_filename_display_name (paths[0]);
+  g_autoptr (GPtrArray) none = g_ptr_array_new ();
 
-  gtk_editable_set_text (entry, path);
-  gtk_editable_set_position (entry, -1);
+  ulp_source_editor_mark (self->editor, none, problem);
 }
 
 static void
-choose_file_cb (GtkWidget *entry)
+show_inspection (gpointer owner, gpointer data, const GError *error)
 {
-  ulp_choose_files (entry, _ ("Choose an Array"), FALSE, file_chosen);
-}
+  UlpCaseForm *self = owner;
+  const UlpInspection *found = ((Request *) data)->found;
 
-static GtkWidget *
-add_parameter (UlpCaseForm *self, const UlpValue *value)
-{
-  GtkWidget *editor = new_editor (value), *button = NULL;
-
-  if (value->kind == ULP_VALUE_ARRAY)
+  if (error != NULL)
+    show_problem (self, error->message);
+  else
     {
-      g_autofree char *name = g_strdup_printf (_ ("Choose a File for %s"), value->name);
-
-      button = ulp_icon_button_new ("document-open-symbolic", name);
-      g_signal_connect_swapped (button, "clicked", G_CALLBACK (choose_file_cb), editor);
+      /* Half-typed text tells nothing of the arguments, so their rows stay. */
+      if (found->problem == NULL || found->spec->values->len > self->spec->values->len)
+        ulp_parameter_list_show (self->parameters, found->spec);
+      ulp_source_editor_mark (self->editor, found->diagnostics, found->problem);
+      ulp_launch_list_offer_kernels (self->launch, found->kernels, found->kernel);
     }
-  add_row (self->parameters, value->name, value->description, editor, button);
-  return editor;
+  go_on_if_settled (self);
+}
+
+static void
+start_inspection (gpointer data)
+{
+  static const UlpJobKind kind = { inspect, show_inspection, NULL, free_request };
+  UlpCaseForm *self = data;
+  g_autoptr (GError) error = NULL;
+  Request request = { amend (self, &error) };
+
+  self->pause = 0;
+  if (request.spec != NULL)
+    ulp_job_start (&self->inspection, &kind, self, g_memdup2 (&request, sizeof request));
+  else
+    show_problem (self, error->message);
+  go_on_if_settled (self);
+}
+
+static void
+changed_cb (UlpCaseForm *self)
+{
+  ulp_job_cancel (&self->inspection);
+  g_clear_handle_id (&self->pause, g_source_remove);
+  self->pause = g_timeout_add_once (PAUSE_MILLISECONDS, start_inspection, self);
+}
+
+void
+ulp_case_form_settle (UlpCaseForm *self, UlpThenFunc then)
+{
+  self->when_settled = then;
+  go_on_if_settled (self);
+}
+
+static gboolean
+is_same_diagnostic (gconstpointer a, gconstpointer b)
+{
+  const UlpDiagnostic *ours = a, *theirs = b;
+
+  return ours->line == theirs->line && g_str_equal (ours->file, theirs->file)
+         && g_str_has_prefix (ours->message, theirs->message);
+}
+
+gboolean
+ulp_case_form_mark_failures (UlpCaseForm *self, const UlpStudy *study)
+{
+  g_autoptr (GPtrArray) marks = ulp_parse_diagnostics ("");
+
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      const UlpResult *result = ulp_study_get_result (study, i);
+      g_autoptr (GPtrArray) found
+          = ulp_parse_diagnostics (result->did_not_compile ? result->log : "");
+
+      while (found->len > 0)
+        {
+          UlpDiagnostic *first = found->pdata[0];
+          g_autofree char *message = NULL;
+
+          if (!first->is_error
+              || g_ptr_array_find_with_equal_func (marks, first, is_same_diagnostic, NULL))
+            {
+              g_ptr_array_remove_index (found, 0);
+              continue;
+            }
+          message = first->message;
+          first->is_error = result->status == ULP_STATUS_FAILED;
+          first->message = g_strdup_printf ("%s (%s)", message, result->name);
+          g_ptr_array_add (marks, g_ptr_array_steal_index (found, 0));
+        }
+    }
+  if (marks->len > 0)
+    ulp_source_editor_mark (self->editor, marks, NULL);
+  return marks->len > 0;
+}
+
+/* The case */
+
+static void
+describe_case (UlpCaseForm *self, const UlpCase *spec)
+{
+  gboolean is_kernel = !ulp_case_lists_arguments (spec);
+  const char *title = *spec->title != '\0' ? spec->title
+                      : is_kernel          ? _ ("Arguments")
+                                           : _ ("Parameters");
+  const char *story = *spec->story != '\0' || !is_kernel
+                          ? spec->story
+                          : _ ("A buffer takes a file, or a generator such as zeros:64,64, "
+                               "iota:100 or normal:4096.");
+  g_autofree char *title_markup = g_markup_escape_text (title, -1);
+  g_autofree char *story_markup = g_markup_escape_text (story, -1);
+
+  adw_preferences_group_set_title (self->parameter_group, title_markup);
+  adw_preferences_group_set_description (self->parameter_group, story_markup);
+  gtk_widget_set_visible (self->launch_group, is_kernel);
 }
 
 void
 ulp_case_form_set_case (UlpCaseForm *self, UlpCase *spec)
 {
-  g_autofree char *title
-      = g_markup_escape_text (*spec->title != '\0' ? spec->title : spec->name, -1);
-  g_autofree char *story = g_markup_escape_text (
-      *spec->story != '\0' ? spec->story : _ ("Choose what to run it with."), -1);
+  g_autoptr (UlpCase) former = self->spec;
+  g_autoptr (GFile) source = ulp_case_dup_source (spec, ULP_CASE_GROUP);
 
-  if (self->spec != NULL && self->spec->path == NULL && spec->path == NULL
-      && g_str_equal (self->spec->name, spec->name))
-    return;
-  ulp_case_unref (self->spec);
   self->spec = ulp_case_ref (spec);
-  adw_preferences_group_set_title (self->parameter_group, title);
-  adw_preferences_group_set_description (self->parameter_group, story);
-  ulp_remove_children (self->parameters);
-  g_ptr_array_set_size (self->editors, 0);
-  for (guint i = 0; i < spec->values->len; i++)
-    {
-      const UlpValue *value = spec->values->pdata[i];
+  self->when_settled = NULL;
+  describe_case (self, spec);
+  ulp_parameter_list_clear (self->parameters);
+  ulp_parameter_list_show (self->parameters, spec);
+  ulp_launch_list_reset (self->launch, spec);
+  show_problem (self, NULL);
+  ulp_source_editor_load (self->editor, source);
 
-      g_ptr_array_add (self->editors, value->is_parameter ? add_parameter (self, value) : NULL);
-    }
-  gtk_widget_set_visible (GTK_WIDGET (self->parameters),
-                          gtk_list_box_get_row_at_index (self->parameters, 0) != NULL);
+  ulp_job_cancel (&self->inspection);
+  g_clear_handle_id (&self->pause, g_source_remove);
+  start_inspection (self);
 }
 
 UlpCase *
 ulp_case_form_get_case (UlpCaseForm *self)
 {
   return self->spec;
+}
+
+gboolean
+ulp_case_form_has_case (UlpCaseForm *self, const UlpCase *spec)
+{
+  return self->spec == spec
+         || (self->spec != NULL && self->spec->path == NULL && spec->path == NULL
+             && g_str_equal (self->spec->name, spec->name));
+}
+
+UlpSourceEditor *
+ulp_case_form_get_editor (UlpCaseForm *self)
+{
+  return self->editor;
 }
 
 void
@@ -151,46 +248,9 @@ ulp_case_form_set_devices (UlpCaseForm *self, GPtrArray *devices)
       const UlpDevice *device = devices->pdata[i];
 
       if (device->reason == NULL)
-        add_row (self->devices, device->name, device->description, new_switch (TRUE), NULL);
+        ulp_add_setting (self->devices, device->name, device->description, ulp_switch_new (TRUE),
+                         NULL);
     }
-}
-
-/* NULL if it is the default. */
-static char *
-dup_changed_text (const UlpValue *value, GtkWidget *editor)
-{
-  if (GTK_IS_SWITCH (editor))
-    {
-      gboolean truth = gtk_switch_get_active (GTK_SWITCH (editor));
-
-      return value->initial == NULL || truth != get_default_truth (value)
-                 ? g_strdup (truth ? "true" : "false")
-                 : NULL;
-    }
-
-  g_autofree char *text = g_strstrip (
-      g_strdup (GTK_IS_DROP_DOWN (editor)
-                    ? value->choices[gtk_drop_down_get_selected (GTK_DROP_DOWN (editor))]
-                    : gtk_editable_get_text (GTK_EDITABLE (editor))));
-  return *text != '\0' && g_strcmp0 (text, value->initial) != 0 ? g_steal_pointer (&text) : NULL;
-}
-
-static GStrv
-dup_settings (UlpCaseForm *self)
-{
-  g_autoptr (GStrvBuilder) settings = g_strv_builder_new ();
-
-  for (guint i = 0; i < self->editors->len; i++)
-    {
-      const UlpValue *value = self->spec->values->pdata[i];
-      g_autofree char *text
-          = value->is_parameter ? dup_changed_text (value, self->editors->pdata[i]) : NULL;
-      g_autofree char *setting = g_strconcat (value->name, "=", text, NULL);
-
-      if (text != NULL)
-        g_strv_builder_add (settings, setting);
-    }
-  return g_strv_builder_end (settings);
 }
 
 /* The names of the rows that are on; or just "*" if all are. */
@@ -213,8 +273,8 @@ list_chosen (GtkListBox *list)
   return names;
 }
 
-gboolean
-ulp_case_form_get_options (UlpCaseForm *self, UlpRunOptions *options, GError **error)
+static gboolean
+read_options (UlpCaseForm *self, UlpRunOptions *options, GError **error)
 {
   g_autoptr (GPtrArray) devices = list_chosen (self->devices);
   g_autoptr (GPtrArray) profiles = list_chosen (self->profiles);
@@ -230,20 +290,29 @@ ulp_case_form_get_options (UlpCaseForm *self, UlpRunOptions *options, GError **e
       if (!g_str_equal (glob, "*.*"))
         g_strv_builder_add (only, glob);
     }
-  *options = (UlpRunOptions){ .settings = dup_settings (self),
+  *options = (UlpRunOptions){ .settings = ulp_parameter_list_dup_settings (self->parameters),
                               .only = g_strv_builder_end (only),
                               .no_exact = !gtk_switch_get_active (self->exact) };
   return TRUE;
 }
 
+UlpCase *
+ulp_case_form_read (UlpCaseForm *self, UlpRunOptions *options, GError **error)
+{
+  g_autoptr (UlpCase) spec = amend (self, error);
+
+  return spec != NULL && read_options (self, options, error) ? g_steal_pointer (&spec) : NULL;
+}
+
 static void
-ulp_case_form_finalize (GObject *object)
+ulp_case_form_dispose (GObject *object)
 {
   UlpCaseForm *self = ULP_CASE_FORM (object);
 
-  ulp_case_unref (self->spec);
-  g_ptr_array_unref (self->editors);
-  G_OBJECT_CLASS (ulp_case_form_parent_class)->finalize (object);
+  G_OBJECT_CLASS (ulp_case_form_parent_class)->dispose (object);
+  ulp_job_cancel (&self->inspection);
+  g_clear_handle_id (&self->pause, g_source_remove);
+  g_clear_pointer (&self->spec, ulp_case_unref);
 }
 
 static void
@@ -251,13 +320,20 @@ ulp_case_form_class_init (UlpCaseFormClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
-  G_OBJECT_CLASS (klass)->finalize = ulp_case_form_finalize;
+  G_OBJECT_CLASS (klass)->dispose = ulp_case_form_dispose;
+  g_type_ensure (ULP_TYPE_SOURCE_EDITOR);
+  g_type_ensure (ULP_TYPE_PARAMETER_LIST);
+  g_type_ensure (ULP_TYPE_LAUNCH_LIST);
   gtk_widget_class_set_template_from_resource (widget_class, ULP_UI ("case-form"));
+  gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, editor);
   gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, parameter_group);
   gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, parameters);
+  gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, launch_group);
+  gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, launch);
   gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, devices);
   gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, profiles);
   gtk_widget_class_bind_template_child (widget_class, UlpCaseForm, exact);
+  gtk_widget_class_bind_template_callback (widget_class, changed_cb);
 }
 
 static void
@@ -269,9 +345,9 @@ ulp_case_form_init (UlpCaseForm *self)
     _ ("The toolchain’s fast-math switch"),
   };
 
-  self->editors = g_ptr_array_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
   ulp_set_accessible_name (self->exact, _ ("Exact Values"));
   for (UlpProfile profile = 0; profile < ULP_N_PROFILES; profile++)
-    add_row (self->profiles, ulp_profile_names[profile], about[profile], new_switch (TRUE), NULL);
+    ulp_add_setting (self->profiles, ulp_profile_names[profile], about[profile],
+                     ulp_switch_new (TRUE), NULL);
 }

@@ -1,5 +1,7 @@
 #include "app/window/document.h"
 
+#include "case/source.h"
+#include "core/error.h"
 #include "run/opening.h"
 #include "study/file.h"
 
@@ -19,6 +21,7 @@ ulp_document_request_free (gpointer data)
   g_free (self->waiting);
   g_strfreev (self->untyped);
   ulp_case_unref (self->spec);
+  ulp_case_unref (self->origin);
   ulp_run_options_clear (&self->options);
   ulp_study_unref (self->study);
   ulp_overview_unref (self->overview);
@@ -52,7 +55,53 @@ run (UlpDocumentRequest *self, const UlpProgress *progress, GError **error)
   g_autoptr (UlpStudy) study
       = self->spec != NULL ? ulp_run_case (self->spec, devices, &self->options, progress, error)
                            : ulp_run_again (self->study, devices, progress, error);
-  return study != NULL ? ulp_overview_new (study, 0) : NULL;
+  if (study == NULL)
+    return NULL;
+  if (self->spec != NULL && self->spec->edited != NULL)
+    {
+      g_autofree char *command = study->command;
+
+      study->command = g_strdup_printf (
+          "# %s\n%s", _ ("With the edited source, which the study holds in /case/files"), command);
+    }
+  return ulp_overview_new (study, 0);
+}
+
+gboolean
+ulp_document_is_case (const UlpDocumentRequest *request)
+{
+  return request->paths != NULL
+         && (ulp_has_ending (request->paths[0], ULP_CASE_SUFFIX)
+             || ulp_is_source_name (request->paths[0]));
+}
+
+static gboolean
+check_source (const UlpCase *spec, GError **error)
+{
+  g_autoptr (GFile) source = ulp_case_dup_source (spec, ULP_CASE_GROUP);
+
+  if (source == NULL)
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("The case “%s” names no source"), spec->name);
+
+  g_autofree char *text = ulp_read_text (source, error);
+  if (text == NULL)
+    ulp_prefix_path (error, _ ("Cannot read “%s”: "), g_file_peek_path (source));
+  return text != NULL;
+}
+
+static UlpCase *
+open_case (GStrv paths, GError **error)
+{
+  if (g_strv_length (paths) > 2)
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_USAGE,
+                           _ ("Open one kernel, or two ports of one kernel."));
+      return NULL;
+    }
+
+  g_autoptr (UlpCase) spec = paths[1] != NULL ? ulp_case_open_ports (paths[0], paths[1], error)
+                                              : ulp_case_open (paths[0], error);
+  return spec != NULL && check_source (spec, error) ? g_steal_pointer (&spec) : NULL;
 }
 
 gboolean
@@ -60,15 +109,15 @@ ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **err
 {
   UlpDocumentRequest *self = request;
 
-  if (self->paths != NULL && g_str_has_suffix (self->paths[0], ".case"))
-    {
-      self->spec = ulp_case_open (self->paths[0], error);
-      return self->spec != NULL;
-    }
+  if (ulp_document_is_case (self))
+    return (self->spec = open_case (self->paths, error)) != NULL;
 
   UlpOverview *overview = self->overview
       = self->paths != NULL ? open_paths (self, progress, error) : run (self, progress, error);
-  if (overview == NULL)
+  if (overview == NULL
+      || (overview->study != NULL
+          && (overview->warning = ulp_study_compare_ports (overview->study, progress, error))
+                 == NULL))
     return FALSE;
   if (overview->count == 0 || ulp_array_count (overview->entries[0].side->values) > QUICK_ELEMENTS)
     return TRUE;

@@ -12,10 +12,14 @@ typedef struct
   UlpCase *spec;
   UlpRunOptions options;
   UlpStudy *study;
+  UlpCase *origin; /* of a run: its case, before a form changed it; may be NULL */
 
   UlpOverview *overview; /* the outcome; NULL if the path was a case, which is then in `spec` */
   GStrv untyped;         /* after a failure: those of the paths that are raw binary with no type */
 } UlpDocumentRequest;
+
+/* Whether its paths are a case file, a kernel, or two ports of one. */
+gboolean ulp_document_is_case (const UlpDocumentRequest *request);
 
 gboolean ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **error);
 void ulp_document_request_free (gpointer request);

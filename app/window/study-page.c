@@ -201,6 +201,7 @@ output_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
     {
       g_autoptr (UlpOverview) overview = ulp_overview_new (study, output);
 
+      overview->warning = g_strdup (get_state (self)->overview->warning);
       ulp_comparison_set_overview (ULP_STUDY_PAGE (self)->comparison, overview);
     }
 }

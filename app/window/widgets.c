@@ -91,6 +91,62 @@ ulp_row_new (const char *title, const char *subtitle)
   return row;
 }
 
+GtkListBox *
+ulp_settings_list_new (const char *name)
+{
+  GtkListBox *list = g_object_new (GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE,
+                                   "css-classes", (const char *[]){ "boxed-list", NULL }, NULL);
+
+  ulp_set_accessible_name (list, name);
+  return list;
+}
+
+void
+ulp_add_setting (GtkListBox *list, const char *name, const char *about, GtkWidget *control,
+                 GtkWidget *extra)
+{
+  AdwActionRow *row = ADW_ACTION_ROW (ulp_row_new (name, about));
+
+  gtk_widget_set_valign (control, GTK_ALIGN_CENTER);
+  if (extra != NULL)
+    adw_action_row_add_suffix (row, extra);
+  adw_action_row_add_suffix (row, control);
+  adw_action_row_set_activatable_widget (row, control);
+  ulp_set_accessible_name (control, name);
+  gtk_list_box_append (list, GTK_WIDGET (row));
+}
+
+GtkWidget *
+ulp_switch_new (gboolean active)
+{
+  return g_object_new (GTK_TYPE_SWITCH, "active", active, NULL);
+}
+
+static void
+run_cb (GtkWidget *entry)
+{
+  gtk_widget_activate_action (entry, "win.run", NULL);
+}
+
+GtkWidget *
+ulp_setting_entry_new (const char *text, const char *hint)
+{
+  GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", text, "placeholder-text", hint,
+                                   "width-chars", 16, "max-width-chars", 16, NULL);
+
+  g_signal_connect (entry, "activate", G_CALLBACK (run_cb), NULL);
+  return entry;
+}
+
+void
+ulp_entry_set_path (gpointer entry, GStrv paths)
+{
+  g_autofree char *path = g_filename_display_name (paths[0]);
+
+  gtk_editable_set_text (entry, path);
+  gtk_editable_set_position (entry, -1);
+}
+
 void
 ulp_set_accessible_name (gpointer widget, const char *name)
 {
@@ -136,7 +192,7 @@ ulp_show_toast (gpointer widget, const char *text)
   gtk_widget_activate_action (widget, "win.toast", "s", text);
 }
 
-void
+AdwMessageDialog *
 ulp_show_error (gpointer widget, const char *heading, const GError *error)
 {
   g_autofree char *body = g_utf8_make_valid (error->message, -1);
@@ -144,6 +200,23 @@ ulp_show_error (gpointer widget, const char *heading, const GError *error)
 
   adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("Close"));
   gtk_window_present (GTK_WINDOW (dialog));
+  return ADW_MESSAGE_DIALOG (dialog);
+}
+
+AdwMessageDialog *
+ulp_ask_to_save (gpointer widget, const char *heading, const char *body, GCallback respond)
+{
+  AdwMessageDialog *dialog
+      = ADW_MESSAGE_DIALOG (adw_message_dialog_new (get_window (widget), heading, body));
+
+  adw_message_dialog_add_responses (dialog, "cancel", _ ("Cancel"), "discard", _ ("Discard"),
+                                    "save", _ ("Save"), NULL);
+  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
+  adw_message_dialog_set_default_response (dialog, "save");
+  g_signal_connect_object (dialog, "response", respond, widget, G_CONNECT_SWAPPED);
+  gtk_window_present (GTK_WINDOW (dialog));
+  return dialog;
 }
 
 void

@@ -27,6 +27,18 @@ void ulp_label_set_list (GtkLabel *label, const char *list);
 /* A row that shows its texts as they are. */
 GtkWidget *ulp_row_new (const char *title, const char *subtitle);
 
+/* A form's list, and its rows. @extra, which may be NULL, goes before @control. */
+GtkListBox *ulp_settings_list_new (const char *name);
+void ulp_add_setting (GtkListBox *list, const char *name, const char *about, GtkWidget *control,
+                      GtkWidget *extra);
+GtkWidget *ulp_switch_new (gboolean active);
+
+/* Return in it runs the case. */
+GtkWidget *ulp_setting_entry_new (const char *text, const char *hint);
+
+/* To the first of @paths. */
+void ulp_entry_set_path (gpointer entry, GStrv paths);
+
 /* A flat button whose tooltip is also its accessible name. */
 GtkWidget *ulp_icon_button_new (const char *icon, const char *name);
 
@@ -35,6 +47,10 @@ void ulp_remove_children (gpointer box_grid_or_list);
 
 /* These act on the window that holds @widget. */
 void ulp_show_toast (gpointer widget, const char *text);
-void ulp_show_error (gpointer widget, const char *heading, const GError *error);
+AdwMessageDialog *ulp_show_error (gpointer widget, const char *heading, const GError *error);
 void ulp_show_log (gpointer widget, const char *title, const char *log);
 void ulp_copy_text (gpointer widget, const char *text);
+
+/* @respond gets @widget, then "cancel", "discard" or "save", then the dialog. */
+AdwMessageDialog *ulp_ask_to_save (gpointer widget, const char *heading, const char *body,
+                                   GCallback respond);

@@ -1,55 +1,10 @@
-#include "app/window/window.h"
-
-#include "app/window/case-form.h"
-#include "app/window/chooser.h"
-#include "app/window/document.h"
-#include "app/window/export.h"
-#include "app/window/job.h"
+/* The window's pages, and the documents that they show. */
 #include "app/window/raw-dialog.h"
 #include "app/window/settings.h"
-#include "app/window/start-page.h"
 #include "app/window/widgets.h"
-#include "study/file.h"
-
-struct _UlpWindow
-{
-  AdwApplicationWindow parent_instance;
-  AdwWindowTitle *title;
-  AdwToastOverlay *toasts;
-  GtkStack *stack;
-  UlpStartPage *start;
-  UlpCaseForm *form;
-  GtkWidget *busy;
-  GtkProgressBar *progress;
-  UlpStudyPage *study;
-
-  GtkWidget *before_busy; /* the page to go back to if the work fails */
-  char *path;             /* of the open study; NULL for arrays and for a run that is not saved */
-  UlpStudy *unsaved;      /* the open study, if it would be lost */
-
-  /* A large file is shown before all of it is read. Until then, this is what it replaced. */
-  UlpOverview *former;
-  char *former_path;
-  UlpStudy *former_unsaved;
-
-  /* What to do once an unsaved run has been dealt with: get this, or with NULL, close. */
-  UlpDocumentRequest *next;
-  UlpJob device_job, document_job, save_job;
-};
+#include "app/window/window-private.h"
 
 G_DEFINE_FINAL_TYPE (UlpWindow, ulp_window, ADW_TYPE_APPLICATION_WINDOW)
-
-static const UlpComparisonState *
-get_state (UlpWindow *self)
-{
-  return ulp_comparison_get_state (ulp_study_page_get_comparison (self->study));
-}
-
-static gboolean
-is_showing (UlpWindow *self, gpointer page)
-{
-  return gtk_stack_get_visible_child (self->stack) == page;
-}
 
 static void
 enable (UlpWindow *self, const char *name, gboolean enabled)
@@ -92,19 +47,24 @@ update_title (UlpWindow *self)
   gtk_window_set_title (GTK_WINDOW (self), title);
 }
 
-static void
-update (UlpWindow *self)
+void
+ulp_window_update (UlpWindow *self)
 {
   const UlpComparisonState *state = get_state (self);
+  const UlpCase *spec = ulp_case_form_get_case (self->form);
+  gboolean on_start = is_showing (self, self->start), on_form = is_showing (self, self->form);
   gboolean on_study = is_showing (self, self->study), is_busy = is_showing (self, self->busy);
 
-  enable (self, "home", !is_busy && !is_showing (self, self->start));
+  enable (self, "home", !is_busy && !on_start);
   enable (self, "resume",
-          is_showing (self, self->start)
-              && (state->overview->count > 0 || state->overview->study != NULL));
+          (on_start || on_form) && (state->overview->count > 0 || state->overview->study != NULL));
   enable (self, "open", !is_busy);
   enable (self, "cancel", is_busy);
-  enable (self, "run", is_showing (self, self->form));
+  enable (self, "edit", on_study && self->origin != NULL);
+  enable (self, "resume-editing", on_start && spec != NULL);
+  enable (self, "save-source", on_form);
+  enable (self, "save-case", on_form && spec->path != NULL);
+  enable (self, "run", on_form);
   enable (self, "run-again", on_study && state->overview->study != NULL);
   enable (self, "save", on_study && state->overview->study != NULL);
   enable (self, "export", on_study && state->stats != NULL);
@@ -112,8 +72,8 @@ update (UlpWindow *self)
   update_title (self);
 }
 
-static void
-show_page (UlpWindow *self, gpointer page)
+void
+ulp_window_show_page (UlpWindow *self, gpointer page)
 {
   /* GTK 4.8 tells screen readers of every page that is not hidden outright. */
   gtk_widget_set_visible (page, TRUE);
@@ -124,15 +84,34 @@ show_page (UlpWindow *self, gpointer page)
   gtk_widget_insert_action_group (GTK_WIDGET (self), "view",
                                   page == self->study ? ulp_study_page_get_actions (self->study)
                                                       : NULL);
-  update (self);
+  ulp_window_update (self);
   if (page == self->study)
     gtk_widget_grab_focus (GTK_WIDGET (ulp_study_page_get_heatmap (self->study)));
 }
 
+static void
+show_next_case (gpointer window)
+{
+  UlpWindow *self = window;
+
+  ulp_case_form_set_case (self->form, self->next_case);
+  ulp_window_show_page (self, self->form);
+}
+
+void
+ulp_window_show_case (UlpWindow *self, UlpCase *spec)
+{
+  keep_case (&self->next_case, spec);
+  if (ulp_case_form_has_case (self->form, spec))
+    ulp_window_show_page (self, self->form);
+  else
+    ulp_source_editor_leave (ulp_case_form_get_editor (self->form), show_next_case);
+}
+
 /* Getting a document */
 
-static void
-set_path (UlpWindow *self, const char *path)
+void
+ulp_window_set_path (UlpWindow *self, const char *path)
 {
   ulp_set_string (&self->path, path);
   if (path != NULL)
@@ -165,7 +144,7 @@ advanced_cb (UlpWindow *self)
   if (get_state (self)->stats != NULL
       && !ulp_overview_find_unmeasured (get_state (self)->overview, &a, &b))
     forget_former (self);
-  update (self);
+  ulp_window_update (self);
 }
 
 static void
@@ -177,10 +156,33 @@ failed_cb (UlpWindow *self)
     return;
   ulp_set_string (&self->path, self->former_path);
   self->unsaved = self->former_unsaved;
+  g_clear_pointer (&self->origin, ulp_case_unref);
   ulp_comparison_set_overview (ulp_study_page_get_comparison (self->study), former);
 }
 
-static void files_chosen (gpointer self, GStrv paths);
+static void
+show_results (UlpWindow *self, const UlpDocumentRequest *request)
+{
+  UlpOverview *overview = request->overview;
+  gboolean is_marked = request->origin != NULL
+                       && ulp_case_form_has_case (self->form, request->origin)
+                       && ulp_case_form_mark_failures (self->form, overview->study);
+
+  /* With nothing but errors in the source, the place to be is the editor. */
+  if (is_marked && overview->count == 0 && self->before_busy == GTK_WIDGET (self->form))
+    {
+      ulp_window_show_page (self, self->form);
+      ulp_show_toast (self, _ ("The kernel does not compile"));
+      return;
+    }
+  remember_former (self);
+  ulp_window_set_path (self, request->paths != NULL && overview->study != NULL ? request->paths[0]
+                                                                               : NULL);
+  self->unsaved = request->paths == NULL && overview->count > 0 ? overview->study : NULL;
+  keep_case (&self->origin, request->origin);
+  ulp_comparison_set_overview (ulp_study_page_get_comparison (self->study), overview);
+  ulp_window_show_page (self, self->study);
+}
 
 static void
 show_document (gpointer owner, gpointer data, const GError *error)
@@ -188,30 +190,18 @@ show_document (gpointer owner, gpointer data, const GError *error)
   UlpWindow *self = owner;
   const UlpDocumentRequest *request = data;
 
-  if (error != NULL)
+  if (error == NULL && request->overview != NULL)
     {
-      show_page (self, self->before_busy);
-      if (request->untyped != NULL && request->untyped[0] != NULL)
-        ulp_ask_raw_form (self, request->paths, request->untyped, files_chosen);
-      else
-        ulp_show_error (self, request->paths != NULL ? _ ("Cannot Open") : _ ("Cannot Run"), error);
+      show_results (self, request);
+      return;
     }
-  else if (request->overview == NULL)
-    {
-      ulp_case_form_set_case (self->form, request->spec);
-      show_page (self, self->form);
-    }
+  ulp_window_show_page (self, self->before_busy);
+  if (error == NULL)
+    ulp_window_show_case (self, request->spec);
+  else if (request->untyped != NULL && request->untyped[0] != NULL)
+    ulp_ask_raw_form (self, request->paths, request->untyped, ulp_window_open_chosen);
   else
-    {
-      remember_former (self);
-      set_path (self, request->paths != NULL && request->overview->study != NULL ? request->paths[0]
-                                                                                 : NULL);
-      self->unsaved = request->paths == NULL && request->overview->count > 0
-                          ? request->overview->study
-                          : NULL;
-      ulp_comparison_set_overview (ulp_study_page_get_comparison (self->study), request->overview);
-      show_page (self, self->study);
-    }
+    ulp_show_error (self, request->paths != NULL ? _ ("Cannot Open") : _ ("Cannot Run"), error);
 }
 
 static void
@@ -223,8 +213,8 @@ show_progress (gpointer owner, const char *step, double fraction)
   gtk_progress_bar_set_fraction (ULP_WINDOW (owner)->progress, fraction);
 }
 
-static void
-go_on (UlpWindow *self)
+void
+ulp_window_go_on (UlpWindow *self)
 {
   static const UlpJobKind kind
       = { ulp_document_obtain, show_document, show_progress, ulp_document_request_free };
@@ -241,129 +231,24 @@ go_on (UlpWindow *self)
                              : self->next->study != NULL ? self->next->study->launch->case_name
                                                          : _ ("Opening"));
   show_progress (self, "", 0);
-  show_page (self, self->busy);
+  ulp_window_show_page (self, self->busy);
   ulp_job_start (&self->document_job, &kind, self, g_steal_pointer (&self->next));
 }
 
-/* Saving */
-
-typedef struct
+void
+ulp_window_obtain (UlpWindow *self, UlpDocumentRequest request)
 {
-  UlpStudy *study;
-  char *path;
-  gboolean then_go_on;
-} Save;
+  UlpDocumentRequest *next = g_memdup2 (&request, sizeof request);
 
-static void
-free_save (gpointer data)
-{
-  Save *save = data;
-
-  ulp_study_unref (save->study);
-  g_free (save->path);
-  g_free (save);
-}
-
-static gboolean
-write_study (gpointer data, const UlpProgress *progress, GError **error)
-{
-  return ulp_study_save (((Save *) data)->study, ((Save *) data)->path, error);
-}
-
-static void
-finish_save (gpointer owner, gpointer data, const GError *error)
-{
-  UlpWindow *self = owner;
-  const Save *save = data;
-
-  if (error != NULL)
+  if (!ulp_document_is_case (next))
     {
-      ulp_show_error (self, _ ("Cannot Save"), error);
+      ulp_window_leave_document (self, next);
       return;
     }
-  ulp_show_toast (self, _ ("Study saved"));
-  if (save->study != get_state (self)->overview->study)
-    return;
-  self->unsaved = NULL;
-  set_path (self, save->path);
-  update (self);
-  if (save->then_go_on)
-    go_on (self);
-}
-
-static void
-start_save (UlpWindow *self, const char *path, gboolean then_go_on)
-{
-  static const UlpJobKind kind = { write_study, finish_save, NULL, free_save };
-  UlpStudy *study = get_state (self)->overview->study;
-
-  if (study != NULL)
-    ulp_job_queue (
-        &self->save_job, &kind, self,
-        g_memdup2 (&(Save){ ulp_study_ref (study), g_strdup (path), then_go_on }, sizeof (Save)));
-}
-
-static void
-save_chosen (gpointer self, GStrv paths)
-{
-  start_save (self, paths[0], FALSE);
-}
-
-static void
-save_chosen_then_go_on (gpointer self, GStrv paths)
-{
-  start_save (self, paths[0], TRUE);
-}
-
-static void
-ask_name (UlpWindow *self, UlpChosenFunc chosen)
-{
-  g_autofree char *name
-      = g_strconcat (get_state (self)->overview->study->launch->case_name, ".h5", NULL);
-
-  ulp_choose_name (self, _ ("Save the Study"), name, chosen);
-}
-
-static void
-unsaved_response_cb (UlpWindow *self, const char *response)
-{
-  if (g_str_equal (response, "save"))
-    ask_name (self, save_chosen_then_go_on);
-  else if (g_str_equal (response, "discard"))
-    go_on (self);
-}
-
-/* Takes @request, or closes the window if that is NULL; but first asks about an unsaved run. */
-static void
-leave_document (UlpWindow *self, UlpDocumentRequest *request)
-{
+  /* A case goes to the form, and the open study stays. */
   g_clear_pointer (&self->next, ulp_document_request_free);
-  self->next = request;
-  if (self->unsaved == NULL)
-    {
-      go_on (self);
-      return;
-    }
-
-  AdwMessageDialog *dialog
-      = ADW_MESSAGE_DIALOG (adw_message_dialog_new (GTK_WINDOW (self), _ ("Save This Run?"), NULL));
-  adw_message_dialog_format_body (dialog,
-                                  _ ("The results of “%s” will be lost unless they are saved."),
-                                  self->unsaved->launch->case_name);
-  adw_message_dialog_add_responses (dialog, "cancel", _ ("Cancel"), "discard", _ ("Discard"),
-                                    "save", _ ("Save…"), NULL);
-  adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
-  adw_message_dialog_set_default_response (dialog, "save");
-  g_signal_connect_object (dialog, "response", G_CALLBACK (unsaved_response_cb), self,
-                           G_CONNECT_SWAPPED);
-  gtk_window_present (GTK_WINDOW (dialog));
-}
-
-static void
-obtain (UlpWindow *self, UlpDocumentRequest request)
-{
-  leave_document (self, g_memdup2 (&request, sizeof request));
+  self->next = next;
+  ulp_window_go_on (self);
 }
 
 void
@@ -373,142 +258,30 @@ ulp_window_open (UlpWindow *self, const char *const *paths)
   gboolean is_waiting
       = is_showing (self, self->study) && open != NULL && g_strv_length (open->specs) == 1;
 
-  obtain (self, (UlpDocumentRequest){ .paths = g_strdupv ((GStrv) paths),
-                                      .waiting = is_waiting ? g_strdup (open->specs[0]) : NULL });
+  ulp_window_obtain (
+      self, (UlpDocumentRequest){ .paths = g_strdupv ((GStrv) paths),
+                                  .waiting = is_waiting ? g_strdup (open->specs[0]) : NULL });
 }
 
-static void
-files_chosen (gpointer self, GStrv paths)
+void
+ulp_window_open_chosen (gpointer self, GStrv paths)
 {
   ulp_window_open (self, (const char *const *) paths);
 }
 
-/* Actions */
-
-static void
-open_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  ulp_choose_files (self, _ ("Open a Study, a Case or Arrays"), TRUE, files_chosen);
-}
-
-static void
-open_path_activated (GSimpleAction *action, GVariant *path, gpointer self)
-{
-  ulp_window_open (self, (const char *[]){ g_variant_get_bytestring (path), NULL });
-}
-
-static void
-save_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  ask_name (self, save_chosen);
-}
-
-static void
-export_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  ulp_export_report (ULP_WINDOW (self)->study);
-}
-
-static void
-copy_picture_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  ulp_export_to_clipboard (ULP_WINDOW (self)->study);
-}
-
-static void
-case_activated (GSimpleAction *action, GVariant *name, gpointer data)
-{
-  UlpWindow *self = data;
-  g_autoptr (GError) error = NULL;
-  g_autoptr (UlpCase) spec = ulp_case_open (g_variant_get_string (name, NULL), &error);
-
-  if (spec == NULL)
-    ulp_show_error (self, _ ("Cannot Run"), error);
-  else if (g_str_equal (g_action_get_name (G_ACTION (action)), "run-case"))
-    obtain (self, (UlpDocumentRequest){ .spec = ulp_case_ref (spec) });
-  else
-    {
-      ulp_case_form_set_case (self->form, spec);
-      show_page (self, self->form);
-    }
-}
-
-static void
-run_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  UlpWindow *self = data;
-  g_autoptr (GError) error = NULL;
-  UlpRunOptions options;
-
-  if (ulp_case_form_get_options (self->form, &options, &error))
-    obtain (self, (UlpDocumentRequest){ .spec = ulp_case_ref (ulp_case_form_get_case (self->form)),
-                                        .options = options });
-  else
-    ulp_show_error (self, _ ("Cannot Run"), error);
-}
-
-static void
-run_again_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  obtain (self, (UlpDocumentRequest){ .study = ulp_study_ref (get_state (self)->overview->study) });
-}
-
-static void
-cancel_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
-{
-  UlpWindow *self = data;
-
-  ulp_job_cancel (&self->document_job);
-  show_page (self, self->before_busy);
-}
-
-static void
-home_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  show_page (self, ULP_WINDOW (self)->start);
-}
-
-static void
-resume_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
-{
-  show_page (self, ULP_WINDOW (self)->study);
-}
-
-static void
-toast_activated (GSimpleAction *action, GVariant *text, gpointer self)
-{
-  g_autofree char *markup = g_markup_escape_text (g_variant_get_string (text, NULL), -1);
-
-  adw_toast_overlay_add_toast (ULP_WINDOW (self)->toasts,
-                               g_object_new (ADW_TYPE_TOAST, "title", markup, "timeout", 2,
-                                             "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
-}
-
-static const GActionEntry actions[] = {
-  { "open", open_activated },
-  { "open-path", open_path_activated, "ay" },
-  { "save", save_activated },
-  { "export", export_activated },
-  { "copy-picture", copy_picture_activated },
-  { "run-case", case_activated, "s" },
-  { "edit-case", case_activated, "s" },
-  { "run", run_activated },
-  { "run-again", run_again_activated },
-  { "cancel", cancel_activated },
-  { "home", home_activated },
-  { "resume", resume_activated },
-  { "toast", toast_activated, "s" },
-};
-
 static gboolean
-drop_cb (UlpWindow *self, const GValue *value)
+drop_cb (UlpWindow *self, const GValue *value, double x, double y)
 {
+  GtkWidget *target = gtk_widget_pick (GTK_WIDGET (self), x, y, GTK_PICK_DEFAULT);
+  GtkWidget *entry = target != NULL ? gtk_widget_get_ancestor (target, GTK_TYPE_ENTRY) : NULL;
   g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, NULL, TRUE);
 
   for (const GSList *file = g_value_get_boxed (value); file != NULL; file = file->next)
     if (g_file_peek_path (file->data) != NULL)
       g_ptr_array_add (paths, (char *) g_file_peek_path (file->data));
-  if (paths->len > 0)
+  if (paths->len == 1 && entry != NULL)
+    ulp_entry_set_path (entry, (GStrv) paths->pdata);
+  else if (paths->len > 0)
     ulp_window_open (self, (const char *const *) paths->pdata);
   return paths->len > 0;
 }
@@ -552,12 +325,16 @@ ulp_window_get_study_page (UlpWindow *self)
   return self->study;
 }
 
+static void
+close_document (gpointer self)
+{
+  ulp_window_leave_document (self, NULL);
+}
+
 static gboolean
 ulp_window_close_request (GtkWindow *window)
 {
-  if (ULP_WINDOW (window)->unsaved == NULL)
-    return GTK_WINDOW_CLASS (ulp_window_parent_class)->close_request (window);
-  leave_document (ULP_WINDOW (window), NULL);
+  ulp_source_editor_leave (ulp_case_form_get_editor (ULP_WINDOW (window)->form), close_document);
   return TRUE;
 }
 
@@ -571,6 +348,9 @@ ulp_window_dispose (GObject *object)
   ulp_job_cancel (&self->save_job);
   g_clear_pointer (&self->next, ulp_document_request_free);
   g_clear_pointer (&self->path, g_free);
+  g_clear_pointer (&self->origin, ulp_case_unref);
+  g_clear_pointer (&self->disposable, ulp_case_unref);
+  g_clear_pointer (&self->next_case, ulp_case_unref);
   forget_former (self);
   G_OBJECT_CLASS (ulp_window_parent_class)->dispose (object);
 }
@@ -602,14 +382,16 @@ ulp_window_init (UlpWindow *self)
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  ulp_window_add_actions (self);
+  gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (drop), GTK_PHASE_CAPTURE);
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (drop_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));
-  ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "reset", update, self);
+  ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "reset", ulp_window_update,
+                        self);
   ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "advanced", advanced_cb, self);
   ulp_comparison_watch (ulp_study_page_get_comparison (self->study), "failed", failed_cb, self);
   ulp_settings_bind_window (GTK_WINDOW (self));
-  show_page (self, self->start);
+  ulp_window_show_page (self, self->start);
   g_signal_connect_swapped (self->start, "map", G_CALLBACK (start_finding_devices), self);
   g_signal_connect_swapped (self->form, "map", G_CALLBACK (start_finding_devices), self);
 }

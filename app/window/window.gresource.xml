@@ -7,6 +7,7 @@
     <file>log-window.ui</file>
     <file>member-list.ui</file>
     <file>raw-dialog.ui</file>
+    <file>source-editor.ui</file>
     <file>start-page.ui</file>
     <file>study-page.ui</file>
     <file>view-bar.ui</file>

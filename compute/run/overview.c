@@ -88,6 +88,7 @@ clear_overview (gpointer data)
   g_free (self->entries);
   ulp_study_unref (self->study);
   ulp_catalog_unref (self->catalog);
+  g_free (self->warning);
 }
 
 void
@@ -305,7 +306,8 @@ ulp_overview_dup_remarks (const UlpOverview *self, const UlpStats *stats, const 
   g_autofree char *verdict = self != NULL ? ulp_overview_dup_verdict (self) : g_strdup ("");
   const UlpSide *a = stats != NULL ? stats->pair->a : NULL;
   const UlpSide *b = stats != NULL && stats->pair->b != a ? stats->pair->b : NULL;
-  const char *parts[] = { scale != NULL ? ulp_scale_get_remark (scale) : "",
+  const char *parts[] = { self != NULL ? self->warning : NULL,
+                          scale != NULL ? ulp_scale_get_remark (scale) : "",
                           about_pair,
                           a != NULL ? a->remark : NULL,
                           b != NULL ? b->remark : NULL,

@@ -25,6 +25,7 @@ typedef struct
   guint output;
   UlpCatalog *catalog; /* of the files that plain arrays came from; may be NULL */
   guint item;          /* of the catalog, if that has any */
+  char *warning;       /* that comes before all remarks; its maker may set it */
   guint count;         /* of entries */
   guint answers;       /* the first entries; one more, if there is one, is `exact` */
   UlpEntry *entries;

@@ -15,6 +15,7 @@ PROPERTIES = "org.freedesktop.DBus.Properties"
 PATIENCE_MILLISECONDS = 60_000
 WINDOW_COORDINATES = 1
 STATES = {"focusable": 11, "focused": 12}
+ROLES = {}  # by peer and path; a widget keeps its role
 
 
 def call(bus, *where, arguments=None):
@@ -49,6 +50,10 @@ def call_all(requests):
     while len(replies) < len(requests):
         GLib.MainContext.default().iteration(True)
     return [replies[number] for number in range(len(requests))]
+
+
+def ask_each(nodes, *question):
+    return zip(nodes, call_all([(n.peer, n.path, *question) for n in nodes]), strict=True)
 
 
 @dataclass
@@ -95,19 +100,20 @@ class Node:
     def walk(self, is_leaf=lambda node: False):
         """Itself and all that is in it, in reading order."""
         name = GLib.Variant("(ss)", (ACCESSIBLE, "Name"))
-        questions = [
-            (ACCESSIBLE, "GetRoleName", None),
-            (PROPERTIES, "Get", name),
-            (ACCESSIBLE, "GetChildren", None),
-        ]
         level = [self]
         while level:
-            replies = call_all([(n.peer, n.path, *ask) for n in level for ask in questions])
-            for number, node in enumerate(level):
-                role, name, children = replies[3 * number : 3 * number + 3]
-                node.role, node.name = role or "", name or ""
-                is_entered = node is self or not is_leaf(node)
-                node.children = [Node(*child) for child in children or [] if is_entered]
+            new = [node for node in level if (node.peer, node.path) not in ROLES]
+            for node, role in ask_each(new, ACCESSIBLE, "GetRoleName", None):
+                ROLES[node.peer, node.path] = role or ""
+            for node in level:
+                node.role, node.children = ROLES[node.peer, node.path], []
+
+            named = [node for node in level if node.role != "group"]
+            for node, text in ask_each(named, PROPERTIES, "Get", name):
+                node.name = text or ""
+            entered = [n for n in level if n is self or not (n.role == "label" or is_leaf(n))]
+            for node, children in ask_each(entered, ACCESSIBLE, "GetChildren", None):
+                node.children = [Node(*child) for child in children or []]
             level = [child for node in level for child in node.children]
         return self._flatten()
 

@@ -12,7 +12,7 @@ from support import PROGRAM, require, run_case, save
 @pytest.fixture
 def launch(tmp_path):
     """Starts windows in tmp_path, and checks at the end that none has logged a warning."""
-    require("ULPSCOPE_HEADLESS" in os.environ, "it needs the private screen of tests/headless")
+    require("ULPSCOPE_SCREEN" in os.environ, "it needs the private screen of tests/headless")
     from desktop import Window
 
     with contextlib.ExitStack() as windows:

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 from accessible import find_application
-from PIL import ImageGrab
 
 PATIENCE_SECONDS = int(os.environ.get("ULPSCOPE_TEST_PATIENCE", 120))
 FAR_CORNER = (2559, 1599)
@@ -54,7 +53,11 @@ def geometry(window):
 
 
 def grab(left, top, width, height):
-    return np.asarray(ImageGrab.grab((left, top, left + width, top + height)).convert("RGB"))
+    """From the X server's own memory: an XWD file, which ends in the pixels as BGRX."""
+    file = np.memmap(os.environ["ULPSCOPE_SCREEN"], mode="r")
+    columns, rows = file[16:24].view(">u4").tolist()
+    screen = file[-4 * rows * columns :].reshape(rows, columns, 4)
+    return np.array(screen[top : top + height, left : left + width, 2::-1])
 
 
 class Window:
@@ -158,12 +161,15 @@ class Window:
     def press(self, name, role="button"):
         self.find(role, name).activate()
 
-    def answer(self, heading, response):
+    def answer(self, heading, response, ends=False):
         def probe():
             buttons = self.nodes("button", within=self.find("dialog", heading))
             return [button for button in buttons if button.name.startswith(response)]
 
         self.until(probe, lambda: f"{response} in {self.nodes()}")[0].activate()
+        if ends:
+            wait_for(lambda: self.process.poll() is not None, "the window to close")
+            return
         self.until(lambda: heading not in self.names("dialog"), f"{heading} to close")
 
     def pick_from_menu(self, name):
@@ -174,6 +180,18 @@ class Window:
             return [item for item in self.nodes("menu item", within=button) if item.name == name]
 
         self.until(probe, name)[0].activate()
+
+    def pick_last(self, drop_down, outcome):
+        """A list ignores keys until it has the focus, and does not tell when that is."""
+
+        def try_once():
+            self.click(*self.middle(self.find("combo box", drop_down)))
+            self.still()
+            xdotool("key", "End", "Return")
+            self.still()
+            return any(outcome in label for label in self.names())
+
+        self.until(try_once, outcome)
 
     def keys(self, *keys, window=None):
         xdotool("windowfocus", "--sync", window or self.id, "key", *keys)
@@ -202,8 +220,8 @@ class Window:
     def leave(self):
         xdotool("mousemove", *FAR_CORNER)
 
-    def drop(self, paths, node):
-        """Drags files from another program's window onto `node`."""
+    def drop(self, paths, node, has_arrived=None):
+        """Drags files from another program's window onto `node`, by default until that has gone."""
         command = [sys.executable, Path(__file__).with_name("drag_source.py"), *paths]
         with subprocess.Popen(command, stderr=subprocess.DEVNULL) as source:
             try:
@@ -214,6 +232,8 @@ class Window:
                 # Neither program tells when it is ready for the drag or for the drop.
                 def try_once():
                     self.drag((1510, 110), self.middle(node), stops=12)
+                    if has_arrived:
+                        return has_arrived()
                     return node.path not in {found.path for found in self.nodes()}
 
                 self.until(try_once, "the drop")
@@ -237,6 +257,21 @@ class Window:
             return not self.toplevels(title)
 
         (wait_for if ends else self.until)(accept, "the chooser to close")
+
+    def choose_only(self, *wanted, exact=False):
+        """Leaves just these of the form's devices and profiles switched on."""
+        self.find("switch", "gcc")
+        for group in ("Devices", "Profiles"):
+            for switch in self.nodes("switch", within=self.find("list", group)):
+                if switch.name not in wanted:
+                    switch.activate()
+        if not exact:
+            self.press("Exact Values", "switch")
+
+    def save_study(self, path):
+        self.press("Save As…")
+        self.choose_file("Save the Study", path)
+        self.read(path.name)
 
     def open(self, path):
         self.press("Open…")

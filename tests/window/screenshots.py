@@ -13,6 +13,22 @@ from PIL import Image
 
 SIZE = (1280, 800)
 PAIR = "gcc.strict,opencl0.default"
+KERNEL = """\
+// The variance of each row, in one pass.
+__global__ void variance(const float *x, float *out, int width)
+{
+    const int row = blockIdx.x * blockDim.x + threadIdx.x;
+    float sum = 0, squares = 0;
+
+    for (int i = 0; i < width; i++) {
+        const float value = x[row * width + i];
+
+        sum += value;
+        squares += value * value;
+    }
+    out[row] = squares / width - mean * mean;
+}
+"""
 
 
 def photograph(window, path):
@@ -33,6 +49,11 @@ def main(program, folder, home):
         window.press("Use Answer 3 as B")
         window.read("A is gcc.strict", "elements differ")
         photograph(window, folder / "window.png")
+
+    (home / "variance.cu").write_text(KERNEL)
+    with Window(program, home, "variance.cu", size=(1100, 560), GDK_SCALE="2") as window:
+        window.read("undeclared identifier")
+        photograph(window, folder / "editor.png")
 
 
 if __name__ == "__main__":

@@ -14,19 +14,9 @@ from support import assert_same_bits, read_results, ulpscope_json, write_case
 ENDLESS = "for (volatile int spin = 1; spin;) out[i] = 1;"
 
 
-def choose_only(window, *wanted):
-    """Leaves just these of the form's devices and profiles switched on."""
-    window.find("switch", "gcc")
-    for group in ("Devices", "Profiles"):
-        for switch in window.nodes("switch", within=window.find("list", group)):
-            if switch.name not in wanted:
-                switch.activate()
-    window.press("Exact Values", "switch")
-
-
 def run_small(launch, tmp_path, body="out[i] = i / 3.0f;", profiles=("strict",)):
     window = launch(write_case(tmp_path, body))
-    choose_only(window, "gcc", *profiles)
+    window.choose_only("gcc", *profiles)
     window.press("Run")
     return window
 
@@ -52,9 +42,7 @@ def test_one_click_runs_fd_step_and_the_report_is_exported(launch, tmp_path, dev
     window.press("Export…")
     window.choose_file("Export", tmp_path / "report.png")
     window.read("Report exported")
-    window.press("Save As…")
-    window.choose_file("Save the Study", tmp_path / "fd.h5")
-    window.read("fd.h5")
+    window.save_study(tmp_path / "fd.h5")
 
     results = read_results(tmp_path / "fd.h5")
     assert_same_bits(results["gcc.strict"], reference.fd_step(*reference.fd_inputs()))
@@ -72,7 +60,7 @@ def test_one_click_runs_fd_step_and_the_report_is_exported(launch, tmp_path, dev
 def test_the_form_sets_parameters_devices_and_profiles(launch, tmp_path):
     window = launch()
     window.press("Parameters of fd-step")
-    choose_only(window, "clang", "strict", "fast")
+    window.choose_only("clang", "strict", "fast")
     window.find("text box", "size").set_text("4,five,6")
     window.press("Run")
     window.read("five")
@@ -82,9 +70,7 @@ def test_the_form_sets_parameters_devices_and_profiles(launch, tmp_path):
     window.find("text box", "high").set_text("2.5")
     window.press("Run")
     window.read("float32 (4, 5, 6)")
-    window.press("Save As…")
-    window.choose_file("Save the Study", tmp_path / "small.h5")
-    window.read("small.h5")
+    window.save_study(tmp_path / "small.h5")
 
     results = read_results(tmp_path / "small.h5")
     assert sorted(results) == ["clang.fast", "clang.strict"]
@@ -92,10 +78,10 @@ def test_the_form_sets_parameters_devices_and_profiles(launch, tmp_path):
     assert_same_bits(results["clang.strict"], expected)
 
 
-def test_a_failed_result_shows_its_log(launch, tmp_path):
+def test_a_result_that_did_not_compile_shows_its_log(launch, tmp_path):
     body = "#ifdef __FAST_MATH__\n#error <b>too fast\n#endif\nout[i] = i;"
     window = run_small(launch, tmp_path, body, ("strict", "fast"))
-    window.read("There is one result", "1 result failed")
+    window.read("There is one result")
     window.press("Log of gcc.fast")
     log = window.find("text box", "Log").text()
     assert "probe.cl:5" in log
@@ -105,10 +91,9 @@ def test_a_failed_result_shows_its_log(launch, tmp_path):
 
 
 def test_with_no_result_the_log_is_the_page(launch, tmp_path):
-    body = "#ifndef __clang__\n#error not for gcc\n#endif\nout[i] = i;"
-    window = run_small(launch, tmp_path, body)
-    labels = window.read("No result was made.")
-    assert any(label.startswith("gcc.strict: -O2") and "not for gcc" in label for label in labels)
+    window = run_small(launch, tmp_path, "out[i + (1L << 40)] = i;")
+    labels = window.read("No result was made.", "1 result failed")
+    assert any(label.startswith("gcc.strict: -O2") and "crashed" in label for label in labels)
     assert "Export…" not in window.names("button")
 
 

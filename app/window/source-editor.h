@@ -1,0 +1,32 @@
+/* A kernel's text, with what compilers say marked at its lines. It follows its file while it has no
+ * changes of its own.
+ *
+ * Signals:
+ *   changed  the text did */
+#pragma once
+
+#include "core/diagnostic.h"
+
+#include <adwaita.h>
+
+#define ULP_TYPE_SOURCE_EDITOR (ulp_source_editor_get_type ())
+G_DECLARE_FINAL_TYPE (UlpSourceEditor, ulp_source_editor, ULP, SOURCE_EDITOR, AdwBin)
+
+void ulp_source_editor_load (UlpSourceEditor *self, GFile *file);
+
+/* NULL while the text is the file's. */
+char *ulp_source_editor_dup_edited (UlpSourceEditor *self);
+
+/* Replaces the marks by those of @diagnostics. @problem, which may be NULL, is shown if none of
+ * them is an error. */
+void ulp_source_editor_mark (UlpSourceEditor *self, const GPtrArray *diagnostics,
+                             const char *problem);
+
+typedef void (*UlpThenFunc) (gpointer window);
+
+/* A built-in case's text is saved as a copy. @then, which may be NULL, is called once it is saved.
+ */
+void ulp_source_editor_save (UlpSourceEditor *self, UlpThenFunc then);
+
+/* Calls @then once no change would be lost: at once, or after asking. */
+void ulp_source_editor_leave (UlpSourceEditor *self, UlpThenFunc then);

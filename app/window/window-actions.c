@@ -1,0 +1,184 @@
+/* The actions "win.…", which buttons, menus and keys share. */
+#include "app/window/chooser.h"
+#include "app/window/export.h"
+#include "app/window/widgets.h"
+#include "app/window/window-private.h"
+#include "case/options.h"
+
+static void
+open_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_choose_files (self, _ ("Open a Kernel, a Study or Arrays"), TRUE, ulp_window_open_chosen);
+}
+
+static void
+open_path_activated (GSimpleAction *action, GVariant *path, gpointer self)
+{
+  ulp_window_open (self, (const char *[]){ g_variant_get_bytestring (path), NULL });
+}
+
+static void
+save_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_window_save_as (self);
+}
+
+static void
+export_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_export_report (ULP_WINDOW (self)->study);
+}
+
+static void
+copy_picture_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_export_to_clipboard (ULP_WINDOW (self)->study);
+}
+
+static void
+case_activated (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  UlpWindow *self = data;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (UlpCase) spec = ulp_case_open (g_variant_get_string (name, NULL), &error);
+
+  if (spec == NULL)
+    ulp_show_error (self, _ ("Cannot Run"), error);
+  else if (g_str_equal (g_action_get_name (G_ACTION (action)), "run-case"))
+    ulp_window_obtain (
+        self, (UlpDocumentRequest){ .spec = ulp_case_ref (spec), .origin = ulp_case_ref (spec) });
+  else
+    ulp_window_show_case (self, spec);
+}
+
+static void
+edit_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_window_show_case (self, ULP_WINDOW (self)->origin);
+}
+
+static void
+resume_editing_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_window_show_page (self, ULP_WINDOW (self)->form);
+}
+
+static void
+run_form (gpointer window)
+{
+  UlpWindow *self = window;
+  g_autoptr (GError) error = NULL;
+  UlpDocumentRequest request = { 0 };
+
+  if (!is_showing (self, self->form))
+    return;
+  if ((request.spec = ulp_case_form_read (self->form, &request.options, &error)) == NULL)
+    {
+      ulp_show_error (self, _ ("Cannot Run"), error);
+      return;
+    }
+  request.origin = ulp_case_ref (ulp_case_form_get_case (self->form));
+  ulp_window_obtain (self, request);
+}
+
+static void
+run_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_case_form_settle (ULP_WINDOW (self)->form, run_form);
+}
+
+static void
+run_again_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  UlpWindow *self = data;
+  UlpDocumentRequest request = { .study = ulp_study_ref (get_state (self)->overview->study) };
+
+  keep_case (&request.origin, self->origin);
+  ulp_window_obtain (self, request);
+}
+
+static void
+save_source_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_source_editor_save (ulp_case_form_get_editor (ULP_WINDOW (self)->form), NULL);
+}
+
+static void
+case_name_chosen (gpointer self, GStrv paths)
+{
+  g_autoptr (GError) error = NULL;
+  g_auto (UlpRunOptions) options = { 0 };
+  g_autoptr (UlpCase) spec = ulp_case_form_read (ULP_WINDOW (self)->form, &options, &error);
+
+  if (spec != NULL && ulp_case_check_saving (spec, paths[0], &error)
+      && ulp_case_save (spec, (const char *const *) options.settings, paths[0], &error))
+    ulp_show_toast (self, _ ("Case saved"));
+  else
+    ulp_show_error (self, _ ("Cannot Save"), error);
+}
+
+static void
+save_case_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  g_autofree char *name
+      = g_strconcat (ulp_case_form_get_case (ULP_WINDOW (self)->form)->name, ULP_CASE_SUFFIX, NULL);
+
+  ulp_choose_name (self, _ ("Save the Case"), name, case_name_chosen);
+}
+
+static void
+cancel_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  UlpWindow *self = data;
+
+  ulp_job_cancel (&self->document_job);
+  ulp_window_show_page (self, self->before_busy);
+}
+
+static void
+home_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_window_show_page (self, ULP_WINDOW (self)->start);
+}
+
+static void
+resume_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_window_show_page (self, ULP_WINDOW (self)->study);
+}
+
+static void
+toast_activated (GSimpleAction *action, GVariant *text, gpointer self)
+{
+  g_autofree char *markup = g_markup_escape_text (g_variant_get_string (text, NULL), -1);
+
+  adw_toast_overlay_add_toast (ULP_WINDOW (self)->toasts,
+                               g_object_new (ADW_TYPE_TOAST, "title", markup, "timeout", 2,
+                                             "priority", ADW_TOAST_PRIORITY_HIGH, NULL));
+}
+
+static const GActionEntry actions[] = {
+  { "open", open_activated },
+  { "open-path", open_path_activated, "ay" },
+  { "save", save_activated },
+  { "export", export_activated },
+  { "copy-picture", copy_picture_activated },
+  { "run-case", case_activated, "s" },
+  { "edit-case", case_activated, "s" },
+  { "edit", edit_activated },
+  { "resume-editing", resume_editing_activated },
+  { "save-source", save_source_activated },
+  { "save-case", save_case_activated },
+  { "run", run_activated },
+  { "run-again", run_again_activated },
+  { "cancel", cancel_activated },
+  { "home", home_activated },
+  { "resume", resume_activated },
+  { "toast", toast_activated, "s" },
+};
+
+void
+ulp_window_add_actions (UlpWindow *self)
+{
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+}

@@ -1,0 +1,133 @@
+/* Saving a study, and the question before an unsaved run is lost. */
+#include "app/window/chooser.h"
+#include "app/window/widgets.h"
+#include "app/window/window-private.h"
+#include "study/file.h"
+
+typedef struct
+{
+  UlpStudy *study;
+  char *path;
+  gboolean then_go_on;
+} Save;
+
+static void
+free_save (gpointer data)
+{
+  Save *save = data;
+
+  ulp_study_unref (save->study);
+  g_free (save->path);
+  g_free (save);
+}
+
+static gboolean
+write_study (gpointer data, const UlpProgress *progress, GError **error)
+{
+  return ulp_study_save (((Save *) data)->study, ((Save *) data)->path, error);
+}
+
+static void
+finish_save (gpointer owner, gpointer data, const GError *error)
+{
+  UlpWindow *self = owner;
+  const Save *save = data;
+
+  if (error != NULL)
+    {
+      ulp_show_error (self, _ ("Cannot Save"), error);
+      return;
+    }
+  ulp_show_toast (self, _ ("Study saved"));
+  if (save->study != get_state (self)->overview->study)
+    return;
+  self->unsaved = NULL;
+  ulp_window_set_path (self, save->path);
+  ulp_window_update (self);
+  if (save->then_go_on)
+    ulp_window_go_on (self);
+}
+
+static void
+start_save (UlpWindow *self, const char *path, gboolean then_go_on)
+{
+  static const UlpJobKind kind = { write_study, finish_save, NULL, free_save };
+  UlpStudy *study = get_state (self)->overview->study;
+
+  if (study != NULL)
+    ulp_job_queue (
+        &self->save_job, &kind, self,
+        g_memdup2 (&(Save){ ulp_study_ref (study), g_strdup (path), then_go_on }, sizeof (Save)));
+}
+
+static void
+save_chosen (gpointer self, GStrv paths)
+{
+  start_save (self, paths[0], FALSE);
+}
+
+static void
+save_chosen_then_go_on (gpointer self, GStrv paths)
+{
+  start_save (self, paths[0], TRUE);
+}
+
+static void
+ask_name (UlpWindow *self, UlpChosenFunc chosen)
+{
+  g_autofree char *name
+      = g_strconcat (get_state (self)->overview->study->launch->case_name, ".h5", NULL);
+
+  ulp_choose_name (self, _ ("Save the Study"), name, chosen);
+}
+
+void
+ulp_window_save_as (UlpWindow *self)
+{
+  ask_name (self, save_chosen);
+}
+
+static gboolean
+is_another_try (UlpWindow *self)
+{
+  return self->next != NULL && self->origin != NULL && self->next->origin == self->origin;
+}
+
+static void
+unsaved_response_cb (UlpWindow *self, const char *response, AdwMessageDialog *dialog)
+{
+  GtkWidget *check = adw_message_dialog_get_extra_child (dialog);
+
+  if (g_str_equal (response, "cancel"))
+    return;
+  if (check != NULL && gtk_check_button_get_active (GTK_CHECK_BUTTON (check)))
+    keep_case (&self->disposable, self->origin);
+  if (g_str_equal (response, "save"))
+    ask_name (self, save_chosen_then_go_on);
+  else
+    ulp_window_go_on (self);
+}
+
+void
+ulp_window_leave_document (UlpWindow *self, UlpDocumentRequest *request)
+{
+  g_clear_pointer (&self->next, ulp_document_request_free);
+  self->next = request;
+  if (self->unsaved == NULL || (is_another_try (self) && self->origin == self->disposable))
+    {
+      ulp_window_go_on (self);
+      return;
+    }
+
+  g_autofree char *body
+      = g_strdup_printf (_ ("The results of “%s” will be lost unless they are saved."),
+                         self->unsaved->launch->case_name);
+  AdwMessageDialog *dialog
+      = ulp_ask_to_save (self, _ ("Save This Run?"), body, G_CALLBACK (unsaved_response_cb));
+  adw_message_dialog_set_response_label (dialog, "save", _ ("Save…"));
+  if (is_another_try (self))
+    adw_message_dialog_set_extra_child (dialog,
+                                        g_object_new (GTK_TYPE_CHECK_BUTTON, "label",
+                                                      _ ("Do not ask between runs of this kernel"),
+                                                      "halign", GTK_ALIGN_CENTER, NULL));
+}
