@@ -2,6 +2,8 @@
 python_tests = [
   'bundle',
   'language',
+  'reports',
+  'kernels',
   'random_kernels',
   'exact',
   'emulated',
@@ -45,5 +47,6 @@ foreach name : python_tests
   )
 endforeach
 
+subdir('sources')
 subdir('benchmark')
 subdir('window')

@@ -6,7 +6,7 @@ import shutil
 import numpy as np
 import pytest
 
-from kernels import noise, run_kernel, wide, write
+from kernel_support import noise, run_kernel, wide, write
 from support import ROOT, assert_same_bits
 
 pytestmark = pytest.mark.usefixtures("devices", "nvrtc")

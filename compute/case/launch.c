@@ -90,6 +90,28 @@ ulp_launch_add_argument (UlpLaunch *self, const char *name, UlpAccess access, Ul
   return argument;
 }
 
+UlpLaunch *
+ulp_launch_copy_with (const UlpLaunch *self, const UlpArgument *replaced, UlpArray *value)
+{
+  UlpLaunch *copy = ulp_launch_new ();
+
+  copy->source_name = g_strdup (self->source_name);
+  copy->text = g_strdup (self->text);
+  copy->kernel = g_strdup (self->kernel);
+  copy->defines = g_strdupv (self->defines);
+  memcpy (copy->grid, self->grid, sizeof copy->grid);
+  memcpy (copy->block, self->block, sizeof copy->block);
+  copy->shared_bytes = self->shared_bytes;
+  for (guint i = 0; i < self->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (self, i);
+
+      ulp_launch_add_argument (copy, argument->name, argument->access,
+                               argument == replaced ? value : argument->value);
+    }
+  return copy;
+}
+
 const UlpInclude *
 ulp_launch_add_include (UlpLaunch *self, const char *name, const char *text)
 {

@@ -71,6 +71,10 @@ UlpLaunch *ulp_launch_new (void);
 UlpLaunch *ulp_launch_ref (UlpLaunch *self);
 void ulp_launch_unref (UlpLaunch *self); /* accepts NULL */
 
+/* All that a device needs of @self, but with @value in the place of that argument's. */
+UlpLaunch *ulp_launch_copy_with (const UlpLaunch *self, const UlpArgument *replaced,
+                                 UlpArray *value);
+
 UlpArgument *ulp_launch_add_argument (UlpLaunch *self, const char *name, UlpAccess access,
                                       UlpArray *value);
 const UlpInclude *ulp_launch_add_include (UlpLaunch *self, const char *name, const char *text);

@@ -137,7 +137,7 @@ skip_template_head (UlpToken *token)
   return token;
 }
 
-static UlpToken *
+static UlpPiece *
 read_declaration (UlpOutline *self, UlpToken *first)
 {
   UlpPiece *piece = add_piece (self, ULP_PIECE_VARIABLE, first, self->tokens->end);
@@ -155,9 +155,36 @@ read_declaration (UlpOutline *self, UlpToken *first)
       follow_nesting (&nesting, token);
       if (token->directive == 0 && nesting.depth <= 0
           && ulp_token_is (token, piece->body != NULL ? "}" : ";"))
-        return piece->end = token + 1;
+        {
+          piece->end = token + 1;
+          break;
+        }
     }
-  return piece->end;
+  return piece;
+}
+
+static void
+read_members (UlpOutline *self, const UlpPiece *type)
+{
+  UlpToken *token = type->first;
+
+  while (token < type->end && !ulp_token_is (token, "{") && !ulp_token_is (token, "enum"))
+    token++;
+  if (token == type->end || !ulp_token_is (token, "{"))
+    return;
+  for (const UlpToken *end = ulp_token_find_closing (token++); token < end;)
+    if (token->directive != 0 || ulp_token_is_one_of (token, "public protected private : ;"))
+      token++;
+    else
+      {
+        UlpPiece *member = read_declaration (self, token);
+
+        member->is_member = TRUE;
+        g_ptr_array_set_size (member->names, 0);
+        token = member->end;
+        if (token > end)
+          g_ptr_array_remove (self->pieces, member);
+      }
 }
 
 /* What a namespace or extern "C" holds is at the top level too. */
@@ -187,11 +214,15 @@ read_piece (UlpOutline *self, UlpToken *first)
 
   if (after != first)
     return after;
-  if (!is_macro_call (self, first)
-      || (after = ulp_token_find_closing (first + 1)) == self->tokens->end
-      || ulp_token_is (after + 1, "{"))
-    return read_declaration (self, first);
-  return add_piece (self, ULP_PIECE_EXPANSION, first, after + 1)->end;
+  if (is_macro_call (self, first)
+      && (after = ulp_token_find_closing (first + 1)) < self->tokens->end
+      && !ulp_token_is (after + 1, "{"))
+    return add_piece (self, ULP_PIECE_EXPANSION, first, after + 1)->end;
+
+  const UlpPiece *piece = read_declaration (self, first);
+  if (piece->kind == ULP_PIECE_TYPE)
+    read_members (self, piece);
+  return piece->end;
 }
 
 UlpOutline *
@@ -290,6 +321,6 @@ ulp_piece_is_called (const UlpPiece *self, const char *kernel)
   g_autofree char *plain = g_strstrip (g_strndup (kernel, strcspn (kernel, "<")));
   const char *colon = strrchr (plain, ':');
 
-  return self->kind == ULP_PIECE_FUNCTION && self->name != NULL
+  return self->kind == ULP_PIECE_FUNCTION && self->name != NULL && !self->is_member
          && ulp_token_is (self->name, colon != NULL ? colon + 1 : plain);
 }

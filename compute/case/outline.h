@@ -22,6 +22,7 @@ typedef struct
   UlpToken *parameters; /* of a function: its opening parenthesis */
   UlpToken *body;       /* of a function: its opening brace, or NULL */
   GPtrArray *names;     /* the UlpToken of all that it may declare */
+  gboolean is_member;   /* it lies within the piece of a struct, and is not reached by itself */
   gboolean is_reached;
 } UlpPiece;
 

@@ -88,6 +88,11 @@ ulp_launch_list_kernels (const UlpLaunch *self)
 static gboolean
 is_host_code (const UlpOutline *outline, const UlpPiece *piece)
 {
+  if (piece->is_member
+      && (piece->kind != ULP_PIECE_FUNCTION
+          || (piece->name != NULL && piece->name->kind != ULP_TOKEN_WORD)
+          || ulp_token_is_one_of (piece->end - 2, "default delete")))
+    return FALSE;
   if (piece->kind == ULP_PIECE_FUNCTION)
     return is_kernel (outline, piece) ? piece->body == NULL
                                       : !ulp_outline_is_marked (outline, piece, ON_DEVICE);
@@ -144,10 +149,10 @@ ulp_launch_dup_pruned (const UlpLaunch *self)
       ulp_outline_blank (outline, piece);
   reach_from_outside (outline, self);
   EACH_PIECE (piece, outline)
-    if (!piece->is_reached && is_root (outline, piece, self->kernel))
+    if (!piece->is_reached && !piece->is_member && is_root (outline, piece, self->kernel))
       ulp_outline_reach (outline, piece);
   EACH_PIECE (piece, outline)
-    if (!piece->is_reached && piece->kind != ULP_PIECE_MACRO)
+    if (!piece->is_reached && !piece->is_member && piece->kind != ULP_PIECE_MACRO)
       ulp_outline_blank (outline, piece);
   return ulp_tokens_join (outline->tokens);
 }

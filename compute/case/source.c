@@ -9,6 +9,8 @@ enum
   MAX_INCLUDE_DEPTH = 64
 };
 
+#define SUPPLIED_HEADERS "^(cuda|cuComplex|device_|vector_|math|std|float\\.h)"
+
 static char *
 decode_text (const char *bytes, gsize size, GError **error)
 {
@@ -150,7 +152,7 @@ leave_out (Expander *self, UlpTokens *tokens, UlpToken *hash, const char *name)
 {
   if (ulp_launch_get_dialect (self->launch) != ULP_DIALECT_CUDA)
     return;
-  if (hash[2].kind == ULP_TOKEN_QUOTED && !g_str_has_prefix (name, "cuda")
+  if (hash[2].kind == ULP_TOKEN_QUOTED && !g_regex_match_simple (SUPPLIED_HEADERS, name, 0, 0)
       && strstr (self->launch->left_out->str, name) == NULL)
     ulp_list_append (self->launch->left_out, name);
   blank_directive (tokens, hash);

@@ -91,7 +91,8 @@ ulp_tokens_new (const char *text)
   UlpToken token = { ULP_TOKEN_END, "", "", 0, 1, 0 };
 
   self->strings = g_string_chunk_new (1 << 14);
-  g_array_append_val (tokens, token);
+  for (int i = 0; i < ULP_TOKEN_MARGIN; i++)
+    g_array_append_val (tokens, token);
   for (const char *gap = text; gap == text || token.kind != ULP_TOKEN_END;)
     {
       gboolean starts_line = gap == text;
@@ -107,16 +108,18 @@ ulp_tokens_new (const char *text)
       gap = end + (*text == '\0');
     }
 
-  guint count = tokens->len;
-  self->first = (UlpToken *) g_array_free (tokens, FALSE) + 1;
-  self->end = self->first + count - 2;
+  guint count = tokens->len - ULP_TOKEN_MARGIN - 1;
+  for (int i = 0; i < ULP_TOKEN_MARGIN; i++)
+    g_array_append_val (tokens, token);
+  self->first = (UlpToken *) g_array_free (tokens, FALSE) + ULP_TOKEN_MARGIN;
+  self->end = self->first + count;
   return self;
 }
 
 void
 ulp_tokens_free (UlpTokens *self)
 {
-  g_free (self->first - 1);
+  g_free (self->first - ULP_TOKEN_MARGIN);
   g_string_chunk_free (self->strings);
   g_free (self);
 }

@@ -22,8 +22,13 @@ typedef struct
   guint directive; /* the same for all tokens of one preprocessor line; 0 outside */
 } UlpToken;
 
-/* A mark is one character. An end, whose text is empty, stands before the first token and after
- * the last, so a walk may step past any token that is not one. */
+enum
+{
+  ULP_TOKEN_MARGIN = 4
+};
+
+/* A mark is one character. Ends, whose text is empty, stand before the first token and after the
+ * last, so one may look up to ULP_TOKEN_MARGIN places to either side of any token. */
 typedef struct
 {
   UlpToken *first, *end;

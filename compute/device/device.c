@@ -83,6 +83,53 @@ check_usable (const UlpDevice *self, const UlpLaunch *launch, GError **error)
   return TRUE;
 }
 
+/* Runs again with output @i poisoned, to tell whether it was written with what it held. */
+static gboolean
+check_written (const UlpDevice *self, const UlpLaunch *launch, guint i, const UlpLimit *limit,
+               const UlpResult *first, GError **error)
+{
+  const UlpArgument *output = ulp_launch_get_output (launch, i);
+  g_autoptr (UlpArray) poison
+      = ulp_array_new_filled (output->value->dtype, &output->value->shape, ULP_POISON);
+  g_autoptr (UlpLaunch) poisoned = ulp_launch_copy_with (launch, output, poison);
+  g_autoptr (UlpResult) second = ulp_result_copy_as (first, first->name);
+  g_autoptr (GPtrArray) again = ulp_array_list_new ();
+  gboolean is_same = FALSE;
+
+  return self->kind->run (self, poisoned, limit, second, again, error)
+         && ulp_array_compare_bits (second->outputs->pdata[i], poison, &is_same, error)
+         && (!is_same
+             || ulp_fail (error, ULP_ERROR_KERNEL, _ ("never wrote its output “%s”"),
+                          output->name));
+}
+
+/* The launcher's poison does not reach a buffer that is also read, nor an emulation. */
+static gboolean
+check_unchanged (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit *limit,
+                 UlpResult *result, GError **error)
+{
+  for (guint i = 0; i < launch->outputs->len; i++)
+    {
+      const UlpArgument *output = ulp_launch_get_output (launch, i);
+      gboolean is_unchecked
+          = output->access == ULP_ACCESS_UPDATE || self->kind->origin == ULP_ORIGIN_EMULATED;
+      gboolean is_same = FALSE;
+
+      if (is_unchecked
+          && !ulp_array_compare_bits (result->outputs->pdata[i], output->value, &is_same, error))
+        return FALSE;
+      if (is_same && output->access == ULP_ACCESS_WRITE
+          && !check_written (self, launch, i, limit, result, error))
+        return FALSE;
+      if (is_same && output->access == ULP_ACCESS_UPDATE)
+        {
+          g_free (result->message);
+          result->message = g_strdup_printf (_ ("left “%s” as it was"), output->name);
+        }
+    }
+  return TRUE;
+}
+
 static UlpResult *
 new_second_result (const UlpResult *first, GPtrArray *outputs)
 {
@@ -106,6 +153,7 @@ ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *name
   g_ptr_array_add (results, result);
   if (!check_usable (self, launch, &failure)
       || !self->kind->run (self, launch, limit, result, again, &failure)
+      || !check_unchanged (self, launch, limit, result, &failure)
       || !ulp_launch_clear_padding (launch, result->outputs, &failure)
       || !ulp_launch_clear_padding (launch, again, &failure))
     {

@@ -15,6 +15,10 @@ typedef enum
 
 extern const char *const ulp_profile_names[ULP_N_PROFILES];
 
+/* Before a second launch, pure outputs are filled with this. An element that still holds it was
+ * never written. As a float of any width it is a NaN that no arithmetic makes. */
+#define ULP_POISON UINT64_C (0xfff5a5a5ffa5ffa5)
+
 typedef struct UlpDevice UlpDevice;
 
 /* One kind of device. Entries block, so the window calls them off the main thread. */

@@ -11,10 +11,6 @@ enum
   READ_SIZE = 1 << 20
 };
 
-/* Before the second launch, pure outputs are filled with this. An element that still holds it
- * was never written. As a float of any width it is a NaN that no arithmetic makes. */
-#define POISON UINT64_C (0xfff5a5a5ffa5ffa5)
-
 static char *
 compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, UlpResult *result,
          GError **error)
@@ -102,7 +98,7 @@ reset_outputs (UlpClient *client, const UlpLaunch *launch, GError **error)
     {
       const UlpArgument *argument = ulp_launch_get_argument (launch, i);
       g_autoptr (UlpArray) poison
-          = ulp_array_new_filled (argument->value->dtype, &argument->value->shape, POISON);
+          = ulp_array_new_filled (argument->value->dtype, &argument->value->shape, ULP_POISON);
 
       if (argument->access >= ULP_ACCESS_WRITE
           && !upload (client, i, argument->access == ULP_ACCESS_WRITE ? poison : argument->value,
@@ -218,7 +214,7 @@ static uint64_t
 restore_unwritten (const UlpArgument *output, const guint8 *first, guint8 *second, uint64_t *meant)
 {
   guint size = ulp_dtypes[output->value->dtype].size;
-  uint64_t poison = POISON & ulp_dtype_mask (output->value->dtype), unwritten = 0;
+  uint64_t poison = ULP_POISON & ulp_dtype_mask (output->value->dtype), unwritten = 0;
 
   *meant = ulp_array_count (output->value);
   for (uint64_t i = 0, count = *meant; i < count; i++)

@@ -182,23 +182,12 @@ add_argument (Binder *self, Port *port, guint i, GError **error)
 
 /* What a C function returns is one more output. */
 static void
-wrap_function (Port *port)
+add_result (UlpLaunch *launch, const UlpLayout *result)
 {
-  const UlpLayout *result = port->prototype->result;
-  gboolean returns = result != NULL && !result->is_pointer && !result->is_opaque
-                     && !result->is_mixed && result->pointers->len == 0;
-  g_autoptr (GPtrArray) types = g_ptr_array_new ();
+  g_autoptr (UlpArray) zeros
+      = ulp_array_new_filled (result->dtype, &(UlpShape){ 1, { result->components } }, 0);
 
-  EACH_PARAMETER (parameter, port->prototype)
-    g_ptr_array_add (types, parameter->layout->is_pointer ? NULL : parameter->layout->spelling);
-  if (returns)
-    {
-      g_autoptr (UlpArray) zeros
-          = ulp_array_new_filled (result->dtype, &(UlpShape){ 1, { result->components } }, 0);
-
-      ulp_launch_add_argument (port->launch, "return", ULP_ACCESS_WRITE, zeros);
-    }
-  ulp_launch_wrap_function (port->launch, types, returns ? result->spelling : NULL);
+  ulp_launch_add_argument (launch, "return", ULP_ACCESS_WRITE, zeros);
 }
 
 static gboolean
@@ -209,8 +198,10 @@ bind_port (Binder *self, Port *port, GError **error)
   for (guint i = 0; i < port->texts->len; i++)
     if (!add_argument (self, port, i, error))
       return FALSE;
-  if (ulp_launch_get_dialect (launch) == ULP_DIALECT_C)
-    wrap_function (port);
+  if (ulp_prototype_returns_numbers (port->prototype))
+    add_result (launch, port->prototype->result);
+  if (launch->outputs->len > 0)
+    ulp_launch_wrap_function (launch, port->prototype);
   if (!launch->is_valid)
     ulp_say (
         launch->assumed,
@@ -219,7 +210,7 @@ bind_port (Binder *self, Port *port, GError **error)
   return ulp_launch_choose_size (launch, self->spec, port->prototype, error)
          && ulp_launch_check_size (launch, error)
          && (launch->outputs->len > 0
-             || ulp_launch_keep_printed (launch, self->help, self->limit, error))
+             || ulp_launch_keep_printed (launch, port->prototype, self->help, self->limit, error))
          && ulp_launch_check (launch, error);
 }
 

@@ -55,7 +55,7 @@ spell (const UlpIr *ir, const char *type)
   g_autofree char *inner = spell (ir, base);
   gboolean shows_const = ulp_ir_says (type, "DW_TAG_const_type") && !g_str_has_suffix (inner, "*");
   return g_strconcat (shows_const ? "const " : "", inner,
-                      is_pointer (type) ? " *"
+                      is_pointer (type) ? (g_str_has_suffix (inner, "*") ? "*" : " *")
                       : is_array (type) ? "[]"
                                         : "",
                       NULL);

@@ -112,7 +112,8 @@ list_printers (const UlpOutline *outline, const char *kernel)
     {
       known = names->len;
       EACH_PIECE (piece, outline)
-        if (piece->body != NULL && piece->name != NULL && !ulp_piece_is_called (piece, kernel)
+        if (piece->body != NULL && piece->name != NULL && !piece->is_member
+            && !ulp_piece_is_called (piece, kernel)
             && !ulp_token_is_one_of (piece->name, names->str)
             && ulp_outline_says (outline, piece->body, piece->end, names->str))
           g_string_append_printf (names, " %s", piece->name->text);
@@ -159,7 +160,7 @@ rewrite (const UlpLaunch *launch)
   EACH_PIECE (piece, outline)
     {
       gboolean is_kernel = ulp_piece_is_called (piece, launch->kernel);
-      gboolean prints = piece->parameters != NULL && piece->name != NULL
+      gboolean prints = piece->parameters != NULL && piece->name != NULL && !piece->is_member
                         && ulp_token_is_one_of (piece->name, printers->str);
 
       if (piece->kind == ULP_PIECE_MACRO || ((is_kernel || prints) && piece->body != NULL))
@@ -198,16 +199,23 @@ add_output (UlpLaunch *launch, UlpAccess access, UlpDtype dtype, uint64_t room)
   ulp_launch_add_argument (launch, "printed", access, zeros);
 }
 
+static void
+prepare (UlpLaunch *launch, const UlpPrototype *prototype, const char *rewritten, UlpDtype dtype,
+         uint64_t room)
+{
+  set_text (launch, rewritten, dtype, room);
+  add_output (launch, room > 0 ? ULP_ACCESS_WRITE : ULP_ACCESS_UPDATE, dtype, room > 0 ? room : 2);
+  ulp_launch_wrap_function (launch, prototype);
+}
+
 /* With no room, each work-item stores how many numbers it printed, and the size of the widest. */
 static gboolean
-count_printed (UlpLaunch *launch, const char *rewritten, const UlpBindHelp *help, UlpDtype *dtype,
-               uint64_t *room, GError **error)
+count_printed (UlpLaunch *launch, const UlpBindHelp *help, UlpDtype *dtype, uint64_t *room,
+               GError **error)
 {
-  set_text (launch, rewritten, ULP_FLOAT32, 0);
-  add_output (launch, ULP_ACCESS_UPDATE, ULP_FLOAT32, 2);
-
   g_autoptr (UlpArray) counts = help->run_setup (launch, help->data, error);
   g_autofree float *pairs = counts != NULL ? ulp_array_dup_elements (counts, error) : NULL;
+
   g_ptr_array_set_size (launch->arguments, (gint) launch->arguments->len - 1);
   ulp_launch_list_outputs (launch);
   for (uint64_t i = 0; pairs != NULL && i < ulp_array_count (counts); i += 2)
@@ -219,23 +227,25 @@ count_printed (UlpLaunch *launch, const char *rewritten, const UlpBindHelp *help
 }
 
 gboolean
-ulp_launch_keep_printed (UlpLaunch *launch, const UlpBindHelp *help, const UlpLimit *limit,
-                         GError **error)
+ulp_launch_keep_printed (UlpLaunch *launch, const UlpPrototype *prototype, const UlpBindHelp *help,
+                         const UlpLimit *limit, GError **error)
 {
-  g_autofree char *rewritten
-      = ulp_launch_get_dialect (launch) != ULP_DIALECT_C ? rewrite (launch) : NULL;
+  g_autofree char *rewritten = rewrite (launch);
   UlpDtype dtype = ULP_FLOAT32;
   uint64_t room = 0;
 
-  if (rewritten != NULL && !count_printed (launch, rewritten, help, &dtype, &room, error))
-    return FALSE;
+  if (rewritten != NULL)
+    {
+      prepare (launch, prototype, rewritten, dtype, 0);
+      if (!count_printed (launch, help, &dtype, &room, error))
+        return FALSE;
+    }
   if (room == 0)
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("“%s” has no output: it never writes to a buffer, and prints no float"),
                      launch->kernel);
   if (room >= MOST_PRINTED)
     return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("a work-item prints 2^24 numbers or more"));
-  set_text (launch, rewritten, dtype, room);
-  add_output (launch, ULP_ACCESS_WRITE, dtype, room);
+  prepare (launch, prototype, rewritten, dtype, room);
   return ulp_launch_update_symbol (launch, limit, error);
 }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "case/bind.h"
-#include "core/limit.h"
+#include "frontend/prototype.h"
 
 /* Makes @launch's kernel store those numbers in a new last argument, “printed”. It is run once, to
  * count them. The error gives the cause alone. */
-gboolean ulp_launch_keep_printed (UlpLaunch *launch, const UlpBindHelp *help, const UlpLimit *limit,
-                                  GError **error);
+gboolean ulp_launch_keep_printed (UlpLaunch *launch, const UlpPrototype *prototype,
+                                  const UlpBindHelp *help, const UlpLimit *limit, GError **error);

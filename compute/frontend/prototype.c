@@ -124,7 +124,8 @@ choose_kernel (UlpPrototype *self, UlpLaunch *launch, const UlpLimit *limit, GEr
   g_autofree char *names = g_strjoinv (", ", self->kernels);
   if (*self->kernels == NULL)
     {
-      g_autoptr (UlpIr) ir = survey (launch, launch->text, limit, &self->log, error);
+      g_autofree char *pruned = ulp_launch_dup_pruned (launch);
+      g_autoptr (UlpIr) ir = survey (launch, pruned, limit, &self->log, error);
 
       return ir != NULL && ulp_fail (error, ULP_ERROR_USAGE, _ ("it has no kernel"));
     }
@@ -287,6 +288,12 @@ refuse_kernel (UlpPrototype *self, UlpLaunch *launch, const char *whole, const U
     self->kernels = list_kernels (&unchosen, limit);
 
   g_autofree char *names = g_strjoinv (", ", self->kernels);
+  g_autofree char *reason = ulp_describe_first_error (self->log != NULL ? self->log : "");
+  if (reason != NULL && strchr (launch->kernel, '<') != NULL)
+    return ulp_fail (error, ULP_ERROR_USAGE,
+                     _ ("“%s” is no kernel (%s), so give the template’s arguments with --kernel. "
+                        "Its kernels are: %s"),
+                     launch->kernel, reason, names);
   return ulp_fail (error, ULP_ERROR_USAGE, _ ("it has no kernel “%s”. Its kernels are: %s"),
                    launch->kernel, names);
 }

@@ -148,9 +148,23 @@ ulp_launch_fill_constant (UlpLaunch *launch, const UlpParameter *constant, UlpAr
   return TRUE;
 }
 
-void
-ulp_launch_wrap_function (UlpLaunch *launch, const GPtrArray *types, const char *result)
+gboolean
+ulp_prototype_returns_numbers (const UlpPrototype *self)
 {
+  const UlpLayout *result = self->result;
+
+  return result != NULL && !result->is_pointer && !result->is_opaque && !result->is_mixed
+         && result->pointers->len == 0;
+}
+
+void
+ulp_launch_wrap_function (UlpLaunch *launch, const UlpPrototype *prototype)
+{
+  if (ulp_launch_get_dialect (launch) != ULP_DIALECT_C)
+    return;
+
+  const char *result
+      = ulp_prototype_returns_numbers (prototype) ? prototype->result->spelling : NULL;
   GString *text = g_string_new (launch->text);
   g_autoptr (GString) parameters = g_string_new (NULL);
   g_autoptr (GString) arguments = g_string_new (NULL);
@@ -158,7 +172,10 @@ ulp_launch_wrap_function (UlpLaunch *launch, const GPtrArray *types, const char 
 
   for (guint i = 0; i < count; i++)
     {
-      const char *type = i < types->len ? types->pdata[i] : NULL;
+      const char *type
+          = ulp_launch_get_argument (launch, i)->access == ULP_ACCESS_VALUE
+                ? ((const UlpParameter *) prototype->parameters->pdata[i])->layout->spelling
+                : NULL;
       g_autofree char *argument = type != NULL ? g_strdup_printf ("*(%s *) ulp_%u", type, i)
                                                : g_strdup_printf ("ulp_%u", i);
 

@@ -20,7 +20,9 @@ GStrv ulp_launch_list_empty_constants (const UlpLaunch *launch);
 gboolean ulp_launch_fill_constant (UlpLaunch *launch, const UlpParameter *constant, UlpArray *value,
                                    GError **error);
 
-/* Appends the function that calls a C function, given the address of each of the launch's
- * arguments, and makes it the launch's symbol. @types has the type of each that is a value. With a
- * @result type, the last argument takes what is returned. */
-void ulp_launch_wrap_function (UlpLaunch *launch, const GPtrArray *types, const char *result);
+/* Whether what a C function returns can be an output. */
+gboolean ulp_prototype_returns_numbers (const UlpPrototype *self);
+
+/* If the launch is of a C function, appends one that calls it, given the address of each argument,
+ * and makes that the launch's symbol. The last argument takes any numbers that it returns. */
+void ulp_launch_wrap_function (UlpLaunch *launch, const UlpPrototype *prototype);

@@ -23,4 +23,9 @@ ULP_LIBRARY_NAMES (ULP_UNARY, ULP_BINARY) ULP_FOR_REAL (float, f) ULP_FOR_REAL (
 ULP_KNOWN int isnan (double), isinf (double), isfinite (double), signbit (double), abs (int);
 /* clang-format on */
 
+#define lround(x) ((long) round (x))
+#define lrint(x) ((long) rint (x))
+#define lroundf lround
+#define lrintf lrint
+
 int printf (const char *, ...);

@@ -1,4 +1,8 @@
 /* What a kernel of either dialect needs to be C++ for a CPU. */
+
+/* libstdc++'s Bessel functions and their like would double the time to compile. */
+#define _GLIBCXX_BITS_SPECFUN_H 1
+
 #include <assert.h>
 #include <fenv.h>
 #include <float.h>

@@ -129,3 +129,18 @@ ulp_to_integer (Real x)
 #define __syncthreads_count(vote) __nvvm_bar0_popc (vote)
 #define __syncthreads_or(vote) (__syncthreads_count (vote) > 0)
 #define __syncthreads_and(vote) (__syncthreads_count (!(vote)) == 0)
+
+/* clang-format off */
+ULP_FUNCTION long lroundf (float x) { return round (x); }
+ULP_FUNCTION long lround (double x) { return round (x); }
+ULP_FUNCTION long lrintf (float x) { return rint (x); }
+ULP_FUNCTION long lrint (double x) { return rint (x); }
+ULP_FUNCTION long long llroundf (float x) { return round (x); }
+ULP_FUNCTION long long llround (double x) { return round (x); }
+ULP_FUNCTION long long llrintf (float x) { return rint (x); }
+ULP_FUNCTION long long llrint (double x) { return rint (x); }
+ULP_FUNCTION unsigned __activemask () { return __ballot_sync (~0u, 1); }
+
+/* The engine lacks these, and says so. Declaring them keeps the kernel's outputs known. */
+ULP_UNARY (erfinv) ULP_UNARY (erfcinv) ULP_UNARY (erfcx) ULP_UNARY (normcdfinv) ULP_BINARY (nextafter)
+    /* clang-format on */

@@ -1,0 +1,7 @@
+test(
+  'edits',
+  executable('test-edits', 'test-edits.c', dependencies: compute),
+  args: ['--seed', 'R02S0000000100000002000000030000004a'],
+  env: {'G_TEST_SRCDIR': meson.project_source_root() / 'tests'},
+  protocol: 'tap',
+)
