@@ -95,6 +95,27 @@ def test_bad_options(scale, arguments, words):
     assert [word for word in words if word not in message] == []
 
 
+@pytest.mark.parametrize("target", ["scale.cu", "x.bin"])
+def test_a_study_replaces_no_code_or_data(scale, target):
+    np.ones(4, np.float32).tofile(scale.parent / "x.bin")
+    before = (scale.parent / target).read_bytes()
+    words = ["--set=out=zeros:4", "--set=x=./x.bin:float32", "--set=n=4"]
+    assert "would replace it" in refusal("run", scale, *words, "-o", target, cwd=scale.parent)
+    assert (scale.parent / target).read_bytes() == before
+
+
+def test_a_case_lends_its_type_and_shape_and_suggests_a_transpose(tmp_path):
+    u = noise(3, 4, 5)
+    u.tofile(tmp_path / "u.bin")
+    settings = {"size": u.shape, "u": tmp_path / "u.bin"}
+    printed = run_case("fd-step", tmp_path / "s.h5", only="gcc.strict", settings=settings)
+    assert_same_bits(Study(tmp_path / "s.h5", printed).read("inputs/u"), u)
+
+    words = ["--set=size=3,4,5", f"--set=u={save(tmp_path / 'u.npy', u.T.copy())}"]
+    message = refusal("run", "fd-step", *words, "-o", tmp_path / "s.h5")
+    assert re.search(r"\(5, 4, 3\), but the shape must be \(3, 4, 5\)\. .*transpos", message, re.I)
+
+
 def test_a_wrong_type_or_shape_names_both_sides(scale):
     doubles = save(scale.parent / "x.npy", np.ones(4))
     message = refuse(scale, out="zeros:4", x=doubles, n=4)

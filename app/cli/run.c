@@ -32,8 +32,6 @@ add_exact (JsonBuilder *json, const char *key, const UlpExact *exact)
 static void
 add_study (JsonBuilder *json, const UlpStudy *study)
 {
-  g_autoptr (GPtrArray) answers = ulp_study_group_answers (study);
-
   ulp_json_begin_list (json, "results");
   for (guint i = 0; i < study->results->len; i++)
     {
@@ -47,18 +45,7 @@ add_study (JsonBuilder *json, const UlpStudy *study)
       json_builder_end_object (json);
     }
   json_builder_end_array (json);
-
-  ulp_json_begin_list (json, "answers");
-  for (guint i = 0; i < answers->len; i++)
-    {
-      const GPtrArray *members = answers->pdata[i];
-
-      ulp_json_begin_list (json, NULL);
-      for (guint j = 0; j < members->len; j++)
-        ulp_json_text (json, NULL, ((const UlpResult *) members->pdata[j])->name);
-      json_builder_end_array (json);
-    }
-  json_builder_end_array (json);
+  ulp_json_answers (json, study);
   add_exact (json, ULP_EXACT_NAME, study->exact);
   add_exact (json, ULP_EXACT_NAME ULP_PORT_MARK, study->port_exact);
 }
@@ -249,6 +236,43 @@ parse (UlpCall *call, Options *options, GError **error)
          || ulp_fail (error, ULP_ERROR_USAGE, _ ("Name the study to write, as in: -o study.h5"));
 }
 
+/* Whether @setting, which is NAME=FILE or NAME=FILE:MEMBER, reads @file. */
+static gboolean
+reads_file (const char *setting, GFile *file)
+{
+  g_autofree char *path
+      = g_strdup (setting + strcspn (setting, "=") + (strchr (setting, '=') != NULL));
+
+  for (char *end = path + strlen (path); end != NULL; end = strrchr (path, ':'))
+    {
+      *end = '\0';
+
+      g_autoptr (GFile) named = g_file_new_for_path (path);
+      if (g_file_equal (named, file))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* A study may replace another, but not the user's code or data. */
+static gboolean
+check_target (const Options *options, GError **error)
+{
+  const char *path = options->path;
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  gboolean is_precious = ulp_is_source_name (path)
+                         || g_regex_match_simple ("\\.(h|case|np[yz]|safetensors)$", path,
+                                                  G_REGEX_CASELESS | G_REGEX_RAW, 0);
+
+  for (GStrv setting = options->run.settings; setting != NULL && *setting != NULL; setting++)
+    is_precious |= reads_file (*setting, file);
+  return !is_precious || !g_file_test (path, G_FILE_TEST_EXISTS) || ulp_study_file_probe (path)
+         || ulp_fail (error, ULP_ERROR_USAGE,
+                      _ ("“%s” holds code or data, and the study would replace it. Name another "
+                         "file after -o."),
+                      path);
+}
+
 static UlpCase *
 open_case (GStrv operands, const Options *options, GError **error)
 {
@@ -256,14 +280,7 @@ open_case (GStrv operands, const Options *options, GError **error)
                                   ? ulp_case_open_ports (operands[0], operands[1], error)
                                   : ulp_case_open (operands[0], error);
 
-  if (plain != NULL && ulp_is_source_name (options->path))
-    {
-      g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
-                   _ ("“%s” is the name of a source file, and a study would replace it"),
-                   options->path);
-      return NULL;
-    }
-  return plain != NULL && ulp_draft_check (options->path, error)
+  return plain != NULL && check_target (options, error) && ulp_draft_check (options->path, error)
                  && (options->case_path == NULL
                      || ulp_case_check_saving (plain, options->case_path, error))
              ? ulp_case_amend (plain, &options->kernel, error)

@@ -168,13 +168,25 @@ check_list_length (const Slot *slot, int count, GError **error)
                       g_strv_length (model), slot->value->initial, count);
 }
 
+/* An array decides a list that is its whole shape, unless something else already has. */
+static Slot *
+find_open_list (Binder *self, const Slot *slot)
+{
+  g_autofree char *name = ulp_case_dup_text (self->spec, slot->value->group, "Shape");
+  Slot *list = name != NULL ? find_slot (self, name) : NULL;
+
+  return list != NULL && list->value->kind == ULP_VALUE_LENGTHS && list->setting == NULL
+                 && !list->started
+             ? list
+             : NULL;
+}
+
 static gboolean
 check_shape (Binder *self, const Slot *slot, GError **error)
 {
   const UlpShape *given = &slot->array->shape;
   g_autofree char *given_text = ulp_shape_to_string (given);
   g_autofree char *rank_text = ulp_case_dup_text (self->spec, slot->value->group, "Ranks");
-  g_autofree char *shape_text = ulp_case_dup_text (self->spec, slot->value->group, "Shape");
   UlpShape wanted;
 
   if (ulp_shape_count (given) == 0)
@@ -189,10 +201,8 @@ check_shape (Binder *self, const Slot *slot, GError **error)
                           get_text (slot), given_text, rank_text);
     }
 
-  /* An array decides a list that is its whole shape, unless something else already has. */
-  Slot *list = find_slot (self, shape_text);
-  if (list != NULL && list->value->kind == ULP_VALUE_LENGTHS && list->setting == NULL
-      && !list->started)
+  Slot *list = find_open_list (self, slot);
+  if (list != NULL)
     {
       list->lengths = *given;
       list->started = list->settled = TRUE;
@@ -202,9 +212,10 @@ check_shape (Binder *self, const Slot *slot, GError **error)
     return FALSE;
 
   g_autofree char *wanted_text = ulp_shape_to_string (&wanted);
+  g_autofree char *advice = ulp_shape_dup_advice (given, &wanted, get_text (slot));
   return ulp_shape_equal (given, &wanted)
-         || ulp_fail (error, ULP_ERROR_USAGE, _ ("“%s” is %s, but the shape must be %s"),
-                      get_text (slot), given_text, wanted_text);
+         || ulp_fail (error, ULP_ERROR_USAGE, _ ("“%s” is %s, but the shape must be %s. %s"),
+                      get_text (slot), given_text, wanted_text, advice);
 }
 
 static gboolean
@@ -226,8 +237,18 @@ read_array_file (Binder *self, Slot *slot, GError **error)
   gboolean beside_case = slot->setting == NULL && folder != NULL;
   g_autofree char *spec = beside_case ? g_canonicalize_filename (get_text (slot), folder)
                                       : g_strdup (get_text (slot));
+  g_auto (GStrv) types = ulp_case_dup_list (self->spec, slot->value->group, "Type");
+  gboolean has_shape = !g_key_file_has_key (self->spec->keys, slot->value->group, "Ranks", NULL)
+                       && find_open_list (self, slot) == NULL;
+  UlpShape shape;
+  UlpDtype dtype;
 
-  slot->array = self->help->open_array (spec, error);
+  /* Text and raw binary take the type and the shape that the case leaves no choice of. */
+  if (g_strv_length (types) != 1)
+    slot->array = self->help->open_array (spec, error);
+  else if (evaluate_type (self, types[0], &dtype, error)
+           && (!has_shape || evaluate_shape (self, slot->value, &shape, error)))
+    slot->array = self->help->open_array_as (spec, dtype, has_shape ? &shape : NULL, error);
   return slot->array != NULL && check_type (self, slot, error) && check_shape (self, slot, error);
 }
 
