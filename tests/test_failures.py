@@ -51,7 +51,7 @@ def run_with_fault(folder, fault, *arguments, device="gcc"):
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
-        pytest.param("out[i] = misspelt;", ["probe.cl:5", "misspelt"], id="compile"),
+        pytest.param("out[i] = misspelt;", ["compile: probe.cl:5: ", "misspelt"], id="compile"),
         pytest.param("*(__global volatile int *)(size_t)(8 + 4 * i) = 1;", ["Segm"], id="crash"),
         pytest.param("out[i + 1] = i;", ["out of bounds", "element 64"], id="past-the-end"),
         pytest.param("out[i - 1] = i;", ["out of bounds", "element -1"], id="before-the-start"),

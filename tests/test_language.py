@@ -184,6 +184,13 @@ def test_cuda_warps_and_atomics(sources):
     study.check(lambda a: a, np.float32([x.sum() / 4]), output="total")
 
 
+def test_shuffles_with_no_mask(tmp_path):
+    text = "__global__ void k(float *x) { x[threadIdx.x] -= __shfl_xor(x[threadIdx.x], 1); }"
+    x = noise(32)
+    study = run_kernel(write(tmp_path, "old.cu", text), x=x, only="gcc.strict")
+    study.check(lambda x: x - x[np.arange(32) ^ 1], x, output="x")
+
+
 def test_cuda_intrinsics(sources):
     x = noise(32)
     shapes = {"out": "zeros:32,12", "directed": "zeros:32,2", "whole": "zeros:32,2"}

@@ -35,6 +35,8 @@ ulp_read_text (GFile *file, GError **error)
   g_autofree char *bytes = NULL;
   gsize size;
 
+  if (error != NULL && g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
+    ulp_set_string (&(*error)->message, g_strerror (ENOENT));
   if (info == NULL)
     return NULL;
   if (g_file_info_get_file_type (info) != G_FILE_TYPE_REGULAR

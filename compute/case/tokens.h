@@ -70,6 +70,6 @@ UlpToken *ulp_token_skip_directive (UlpToken *self);
 UlpToken *ulp_token_find_closing (UlpToken *self);
 
 #define EACH_TOKEN(name, tokens)                                                                   \
-  for (UlpToken *name = (tokens)->first; (name) < (tokens)->end; (name)++)
+  for (UlpToken * (name) = (tokens)->first; (name) < (tokens)->end; (name)++)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpTokens, ulp_tokens_free)

@@ -48,6 +48,17 @@ is_users (const char *file)
   return *file != '<' && strchr (file, '/') == NULL;
 }
 
+/* PoCL puts the kind before the place. */
+static char *
+dup_in_usual_order (const char *log)
+{
+  g_autoptr (GRegex) pattern = g_regex_new (
+      "^(error|warning): ([^:\\n]+:\\d+:\\d+)[^:\\n]*: ", G_REGEX_MULTILINE, 0, NULL);
+  g_autofree char *valid = g_utf8_make_valid (log, -1);
+
+  return g_regex_replace (pattern, valid, -1, 0, "\\2: \\1: ", 0, NULL);
+}
+
 GPtrArray *
 ulp_parse_diagnostics (const char *log)
 {
@@ -57,7 +68,7 @@ ulp_parse_diagnostics (const char *log)
       "(?<message>.*)$",
       G_REGEX_MULTILINE, 0, NULL);
   GPtrArray *found = g_ptr_array_new_with_free_func (free_diagnostic);
-  g_autofree char *valid = g_utf8_make_valid (log, -1);
+  g_autofree char *valid = dup_in_usual_order (log);
   g_autoptr (GMatchInfo) match = NULL;
   UlpDiagnostic *last = NULL, cause = { 0 };
 

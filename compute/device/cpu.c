@@ -4,7 +4,7 @@
 #include "device/launcher.h"
 #include "device/translate.h"
 
-#define WAITING_WORDS "barrier|__sync\\w+|__\\w+_sync"
+#define WAITING_WORDS "barrier|__shfl\\w*|__sync\\w+|__\\w+_sync"
 #define SHARING_WORDS "__shared__|__local|local"
 
 static const char *

@@ -94,3 +94,9 @@ __brev (unsigned x)
     reversed = reversed << 1 | (x >> bit & 1);
   return reversed;
 }
+
+/* Older code names no mask. NVRTC no longer takes these. */
+#define __shfl(...) __shfl_sync (~0u, __VA_ARGS__)
+#define __shfl_up(...) __shfl_up_sync (~0u, __VA_ARGS__)
+#define __shfl_down(...) __shfl_down_sync (~0u, __VA_ARGS__)
+#define __shfl_xor(...) __shfl_xor_sync (~0u, __VA_ARGS__)
