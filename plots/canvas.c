@@ -136,13 +136,38 @@ ulp_canvas_title (UlpCanvas *self, UlpStyle style, double x, double y, double wi
   show (self, color_of (self, style), x, y);
 }
 
+PangoAttrList *
+ulp_unbreak_ranges (const char *text)
+{
+  g_autoptr (GRegex) range = g_regex_new ("\\w+ = \\d+(–\\d+)?|\\d+–\\d+", G_REGEX_RAW, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+  PangoAttrList *attributes = pango_attr_list_new ();
+
+  for (g_regex_match (range, text, 0, &match); g_match_info_matches (match);
+       g_match_info_next (match, NULL))
+    {
+      PangoAttribute *unbroken = pango_attr_allow_breaks_new (FALSE);
+      int start, end;
+
+      g_match_info_fetch_pos (match, 0, &start, &end);
+      unbroken->start_index = (guint) start;
+      unbroken->end_index = (guint) end;
+      pango_attr_list_insert (attributes, unbroken);
+    }
+  return attributes;
+}
+
 double
 ulp_canvas_paragraph (UlpCanvas *self, UlpStyle style, double x, double y, double width,
                       const char *text)
 {
-  UlpRect size = lay_out (self, style, text, MAX (width, 1), PANGO_ELLIPSIZE_NONE);
+  g_autoptr (PangoAttrList) attributes = ulp_unbreak_ranges (text);
 
+  pango_layout_set_attributes (self->layout, attributes);
+
+  UlpRect size = lay_out (self, style, text, MAX (width, 1), PANGO_ELLIPSIZE_NONE);
   show (self, color_of (self, style), x, y);
+  pango_layout_set_attributes (self->layout, NULL);
   return size.height;
 }
 

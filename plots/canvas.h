@@ -53,6 +53,9 @@ void ulp_canvas_label_in (UlpCanvas *self, UlpStyle style, UlpColor color, doubl
 void ulp_canvas_title (UlpCanvas *self, UlpStyle style, double x, double y, double width,
                        const char *text);
 
+/* Attributes that keep each “x = 49–50” of @text on one line. */
+PangoAttrList *ulp_unbreak_ranges (const char *text);
+
 /* Wrapped to @width. Returns its height. */
 double ulp_canvas_paragraph (UlpCanvas *self, UlpStyle style, double x, double y, double width,
                              const char *text);

@@ -127,8 +127,12 @@ draw_profile (UlpCanvas *canvas, UlpRect plot, const UlpStats *stats, const UlpV
 
   if (ulp_canvas_measure (canvas, ULP_STYLE_STRONG, title.text) > plot.width)
     title = ulp_text_printf (_ ("Along %s"), name.text);
-  ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x, plot.y - TITLE_HEIGHT, plot.width + 4 * GAP,
-                    title.text);
+
+  /* One that is still too long reaches over the numbers on the left. */
+  double excess = ulp_canvas_measure (canvas, ULP_STYLE_STRONG, title.text) - plot.width;
+  double overhang = CLAMP (excess, 0, COUNT_AXIS_WIDTH);
+  ulp_canvas_title (canvas, ULP_STYLE_STRONG, plot.x - overhang, plot.y - TITLE_HEIGHT,
+                    plot.width + overhang + GAP, title.text);
   draw_bars (canvas, plot, &stats->profiles[array_axis], view->ranges[axis],
              stats->elements == ulp_view_get_length (view, axis));
   ulp_canvas_frame (canvas, plot, canvas->theme->rule);

@@ -106,15 +106,13 @@ trace_dots (UlpCanvas *canvas, cairo_surface_t *image)
   int width = cairo_image_surface_get_width (image),
       height = cairo_image_surface_get_height (image);
 
-  ulp_canvas_fill (canvas, (UlpRect){ 0, 0, width, height }, canvas->theme->same);
   for (int y = 0; y < height; y++, pixels += width)
     for (int x = 0, end; x < width; x = end)
       {
         for (end = x + 1; end < width && pixels[end] == pixels[x];)
           end++;
-        /* The small overlap hides the seams that anti-aliasing would leave. */
-        if (pixels[x] != canvas->theme->same)
-          ulp_canvas_fill (canvas, (UlpRect){ x, y, end - x + 0.03, 1.03 }, pixels[x]);
+        /* Each reaches under the later ones, so that anti-aliasing leaves no seams. */
+        ulp_canvas_fill (canvas, (UlpRect){ x, y, end - x + 0.5, 1.5 }, pixels[x]);
       }
 }
 

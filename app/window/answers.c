@@ -81,7 +81,7 @@ add_card (UlpAnswers *self, guint number)
 
   gtk_widget_set_hexpand (GTK_WIDGET (card.praise), TRUE);
   gtk_widget_set_margin_start (GTK_WIDGET (card.praise), 4);
-  gtk_label_set_wrap (card.praise, FALSE);
+  g_object_set (card.praise, "wrap", FALSE, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
   gtk_box_append (top, g_object_new (GTK_TYPE_LABEL, "label", entry->title, "css-classes",
                                      (const char *[]){ "heading", NULL }, NULL));
   gtk_box_append (top, GTK_WIDGET (card.praise));

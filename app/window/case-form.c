@@ -146,34 +146,58 @@ is_same_diagnostic (gconstpointer a, gconstpointer b)
          && g_str_has_prefix (ours->message, theirs->message);
 }
 
+/* Adds the errors of @log that are new, each with the name of @who found it. */
+static void
+add_marks (GPtrArray *marks, const char *log, const char *who, gboolean are_errors)
+{
+  g_autoptr (GPtrArray) found = ulp_parse_diagnostics (log);
+
+  while (found->len > 0)
+    {
+      UlpDiagnostic *first = found->pdata[0];
+
+      if (!first->is_error
+          || g_ptr_array_find_with_equal_func (marks, first, is_same_diagnostic, NULL))
+        {
+          g_ptr_array_remove_index (found, 0);
+          continue;
+        }
+
+      g_autofree char *message = first->message;
+      first->is_error = are_errors;
+      first->message = g_strdup_printf ("%s (%s)", message, who);
+      g_ptr_array_add (marks, g_ptr_array_steal_index (found, 0));
+    }
+}
+
+/* A fault at run time, such as an access out of bounds, is told as "FILE:LINE: MESSAGE". */
+static void
+add_fault (GPtrArray *marks, const char *message, const char *who)
+{
+  g_autoptr (GRegex) place = g_regex_new ("^[^:]+:\\d+: ", G_REGEX_RAW, 0, NULL);
+  g_autofree char *log = g_regex_replace (place, message, -1, 0, "\\0error: ", 0, NULL);
+
+  add_marks (marks, log, who, TRUE);
+}
+
 gboolean
 ulp_case_form_mark_failures (UlpCaseForm *self, const UlpStudy *study)
 {
   g_autoptr (GPtrArray) marks = ulp_parse_diagnostics ("");
+  gboolean compiled = FALSE;
 
   for (guint i = 0; i < study->results->len; i++)
     {
       const UlpResult *result = ulp_study_get_result (study, i);
-      g_autoptr (GPtrArray) found
-          = ulp_parse_diagnostics (result->did_not_compile ? result->log : "");
 
-      while (found->len > 0)
-        {
-          UlpDiagnostic *first = found->pdata[0];
-          g_autofree char *message = NULL;
-
-          if (!first->is_error
-              || g_ptr_array_find_with_equal_func (marks, first, is_same_diagnostic, NULL))
-            {
-              g_ptr_array_remove_index (found, 0);
-              continue;
-            }
-          message = first->message;
-          first->is_error = result->status == ULP_STATUS_FAILED;
-          first->message = g_strdup_printf ("%s (%s)", message, result->name);
-          g_ptr_array_add (marks, g_ptr_array_steal_index (found, 0));
-        }
+      compiled |= !result->did_not_compile;
+      if (result->did_not_compile)
+        add_marks (marks, result->log, result->name, result->status == ULP_STATUS_FAILED);
+      else if (result->status == ULP_STATUS_FAILED)
+        add_fault (marks, result->message, result->name);
     }
+  if (compiled && study->exact != NULL && study->exact->status == ULP_STATUS_FAILED)
+    add_fault (marks, study->exact->message, ULP_EXACT_NAME);
   if (marks->len > 0)
     ulp_source_editor_mark (self->editor, marks, NULL);
   return marks->len > 0;

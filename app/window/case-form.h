@@ -27,6 +27,6 @@ void ulp_case_form_settle (UlpCaseForm *self, UlpThenFunc then);
  * Fails if no device or no profile is on. */
 UlpCase *ulp_case_form_read (UlpCaseForm *self, UlpRunOptions *options, GError **error);
 
-/* Marks the errors of the compilers that did not take @study's kernel. FALSE if none names a line.
+/* Marks what went wrong in @study, in compiling or in running. FALSE if none names a line.
  */
 gboolean ulp_case_form_mark_failures (UlpCaseForm *self, const UlpStudy *study);

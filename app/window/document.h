@@ -22,4 +22,4 @@ typedef struct
 gboolean ulp_document_is_case (const UlpDocumentRequest *request);
 
 gboolean ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **error);
-void ulp_document_request_free (gpointer request);
+void ulp_document_request_free (gpointer data);

@@ -102,6 +102,8 @@ have_same_rows (const UlpCase *a, const UlpCase *b)
 static void
 remove_rows (UlpParameterList *self)
 {
+  if (self->spec == NULL)
+    return;
   for (guint i = 0; i < self->editors->len; i++)
     {
       const UlpValue *value = self->spec->values->pdata[i];

@@ -104,7 +104,10 @@ dup_pair (const UlpComparisonState *state)
 static void
 take_text (GtkLabel *label, char *text)
 {
+  g_autoptr (PangoAttrList) attributes = ulp_unbreak_ranges (text);
+
   gtk_label_set_text (label, text);
+  gtk_label_set_attributes (label, attributes);
   gtk_widget_set_visible (GTK_WIDGET (label), *text != '\0');
   g_free (text);
 }

@@ -43,7 +43,7 @@ void ulp_entry_set_path (gpointer entry, GStrv paths);
 GtkWidget *ulp_icon_button_new (const char *icon, const char *name);
 
 void ulp_set_accessible_name (gpointer widget, const char *name);
-void ulp_remove_children (gpointer box_grid_or_list);
+void ulp_remove_children (gpointer container); /* a box, a grid or a list box */
 
 /* These act on the window that holds @widget. */
 void ulp_show_toast (gpointer widget, const char *text);

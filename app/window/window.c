@@ -63,7 +63,7 @@ ulp_window_update (UlpWindow *self)
   enable (self, "edit", on_study && self->origin != NULL);
   enable (self, "resume-editing", on_start && spec != NULL);
   enable (self, "save-source", on_form);
-  enable (self, "save-case", on_form && spec->path != NULL);
+  enable (self, "save-case", on_form && spec != NULL && spec->path != NULL);
   enable (self, "run", on_form);
   enable (self, "run-again", on_study && state->overview->study != NULL);
   enable (self, "save", on_study && state->overview->study != NULL);
@@ -169,10 +169,10 @@ show_results (UlpWindow *self, const UlpDocumentRequest *request)
                        && ulp_case_form_mark_failures (self->form, overview->study);
 
   /* With nothing but errors in the source, the place to be is the editor. */
-  if (is_marked && overview->count == 0 && self->before_busy == GTK_WIDGET (self->form))
+  if (is_marked && overview->answers == 0 && self->before_busy == GTK_WIDGET (self->form))
     {
       ulp_window_show_page (self, self->form);
-      ulp_show_toast (self, _ ("The kernel does not compile"));
+      ulp_show_toast (self, _ ("No result was made."));
       return;
     }
   remember_former (self);

@@ -292,6 +292,8 @@ ulp_overview_dup_headline (const UlpOverview *self, const UlpStats *stats)
     return stats != NULL ? ulp_stats_dup_headline (stats) : g_strdup (_ ("Comparing…"));
   if (self->count == 0)
     return g_strdup (_ ("No result was made."));
+  if (self->answers == 0)
+    return g_strdup (_ ("No result was made; these are the exact values."));
   if (self->study == NULL)
     return g_strdup (_ ("This is one array. Open a second to compare them."));
   return g_strdup (ulp_overview_is_lone (self)

@@ -14,7 +14,7 @@ ACCESSIBLE = "org.a11y.atspi.Accessible"
 PROPERTIES = "org.freedesktop.DBus.Properties"
 PATIENCE_MILLISECONDS = 60_000
 WINDOW_COORDINATES = 1
-STATES = {"focusable": 11, "focused": 12}
+STATES = {"checked": 4, "focusable": 11, "focused": 12}
 ROLES = {}  # by peer and path; a widget keeps its role
 
 

@@ -181,6 +181,16 @@ class Window:
 
         self.until(probe, name)[0].activate()
 
+    def tick(self, name):
+        """A check box in a dialog."""
+        box = self.until(lambda: [n for n in self.nodes("checkbox") if n.name == name], self.nodes)[
+            0
+        ]
+        dialog = self.until(lambda: set(self.toplevels()) - {self.id}, "the dialog").pop()
+        left, top, width, height = self.until(lambda: (at := box.extents())[2] and at, name)
+        xdotool("mousemove", "--window", dialog, left + width // 2, top + height // 2, "click", 1)
+        self.until(lambda: box.has_state("checked"), f"{name} to be checked")
+
     def pick_last(self, drop_down, outcome):
         """A list ignores keys until it has the focus, and does not tell when that is."""
 

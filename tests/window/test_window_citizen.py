@@ -31,6 +31,7 @@ def test_every_control_has_a_name_and_hidden_pages_have_none(launch, study):
     assert find_nameless(window) == []
     window.press("Parameters of upsample3d")
     window.find("switch", "align_corners")
+    window.find("text box", "Source")
     assert find_nameless(window) == []
 
 

@@ -69,3 +69,10 @@ def test_an_answer_that_no_device_gave_says_so_everywhere(launch, thirds, tmp_pa
     ulpscope("report", tmp_path / "marked.h5", "-o", tmp_path / "report.pdf")
     text = execute("pdftotext", "-layout", tmp_path / "report.pdf", "-").stdout
     assert text.count(label) == 2, "in the heading, and in the table of answers"
+
+
+def test_exact_values_alone_are_not_called_a_result(launch, thirds, tmp_path):
+    with h5py.File(shutil.copy(thirds, tmp_path / "alone.h5"), "r+") as file:
+        for result in file["results"].values():
+            result.attrs["status"] = "skipped"
+    launch("alone.h5").read("No result was made; these are the exact values.")

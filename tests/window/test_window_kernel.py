@@ -79,11 +79,16 @@ def test_a_dropped_kernel_is_filled_in_run_edited_and_run_again(launch, tmp_path
     assert not any(label.startswith("Line") for label in window.names())
     assert find_tinted_lines(window, source) == []
     window.keys("ctrl+Return")
+    window.tick("Do not ask between runs of this kernel")
     window.answer("Save This Run?", "Discard")
+    window.read("of 40 elements")
+    window.press("Edit")
+    fill(window, offset="4")
+    window.press("Run")
     window.read("of 40 elements")
     window.save_study(tmp_path / "s.h5")
 
-    expected = X * np.float32(0.3) + np.float32(2)
+    expected = X * np.float32(0.3) + np.float32(4)
     assert_same_bits(read_results(tmp_path / "s.h5")["gcc.strict"], expected)
     assert path.read_text() == SCALE, "running does not write the file"
     with h5py.File(tmp_path / "s.h5") as file:
@@ -96,13 +101,17 @@ def test_a_dropped_kernel_is_filled_in_run_edited_and_run_again(launch, tmp_path
     assert path.read_text().strip() == mended.strip()
 
 
-def test_an_error_that_only_a_device_finds_is_marked_too(launch, tmp_path):
+def test_errors_that_only_a_run_finds_are_marked_too(launch, tmp_path):
     only_gcc = "#if !defined(__clang__)\n#error unfit\n#endif\n"
     window = launch(write(tmp_path / "scale.cl", only_gcc + SCALE))
     window.find("text box", "factor")
-    window.choose_only("gcc", "strict")
+    window.choose_only("gcc", "strict", exact=True)
     window.press("Run")
     window.read("Line 2: #error unfit (gcc.strict)")
+
+    find_source(window, "unfit").set_text(SCALE.replace("x[i]", "x[i + (1L << 40)]"))
+    window.press("Run")
+    window.read("Line 4: a read out of bounds")
 
 
 def test_a_kernel_is_chosen_given_macros_and_saved_as_a_case(launch, tmp_path):
