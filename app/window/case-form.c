@@ -200,6 +200,8 @@ ulp_case_form_mark_failures (UlpCaseForm *self, const UlpStudy *study)
     add_fault (marks, study->exact->message, ULP_EXACT_NAME);
   if (marks->len > 0)
     ulp_source_editor_mark (self->editor, marks, NULL);
+  else
+    changed_cb (self); /* so that the marks of an earlier run go */
   return marks->len > 0;
 }
 

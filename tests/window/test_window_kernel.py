@@ -109,9 +109,15 @@ def test_errors_that_only_a_run_finds_are_marked_too(launch, tmp_path):
     window.press("Run")
     window.read("Line 2: #error unfit (gcc.strict)")
 
-    find_source(window, "unfit").set_text(SCALE.replace("x[i]", "x[i + (1L << 40)]"))
+    find_source(window, "unfit").set_text(SCALE.replace("x[i]", "x[i + (long) factor]"))
+    fill(window, factor="1e12")
     window.press("Run")
     window.read("Line 4: a read out of bounds")
+    fill(window, factor="0")
+    window.press("Run")
+    window.press("Edit")
+    source = find_source(window, "(long) factor")
+    window.until(lambda: find_tinted_lines(window, source) == [], "the mark to go")
 
 
 def test_a_kernel_is_chosen_given_macros_and_saved_as_a_case(launch, tmp_path):
