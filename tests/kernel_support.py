@@ -3,7 +3,7 @@
 import h5py
 import numpy as np
 
-from support import assert_same_bits, read_results, run_case, save
+from support import assert_same_bits, compare, read_results, run_case, save
 
 STRICT = ["gcc.strict", "clang.strict", "opencl0.strict", "cuda-emulated.strict"]
 
@@ -40,6 +40,7 @@ class Study:
     def exact(self, output="out", group="exact"):
         assert self.printed[group]["status"] == "ok", self.printed[group]["message"]
         assert self.printed[group]["undecided"] == 0
+        compare(*[f"{self.path}:gcc.strict"] * 2, f"--output={output}", status=0)
         return self.read(f"{group}/{output}/value")
 
     def check(self, formula, *arrays, output="out"):
