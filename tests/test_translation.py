@@ -42,6 +42,7 @@ def test_sentences_help_and_errors_are_german(files, german):
     assert (
         "2.000 von 80.000 Elementen weichen ab, um höchstens 2 ULP, alle in Spalte x = 17." in text
     )
+    assert "printf ändert mein Ergebnis" in ulpscope("cases", env=german).stdout
     assert "Den Vergleich zeichnen" in ulpscope("compare", "--help", env=german).stdout
     assert "„absent“ lässt sich nicht lesen" in refusal("compare", "absent", "absent", env=german)
 
