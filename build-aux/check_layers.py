@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each may include itself and those before it.
-COMPUTE = "core array ulp case ptx frontend study exact worker device run".split()
+COMPUTE = "core array ulp case ptx frontend study exact worker device explain run".split()
 LAYERS = [*(f"compute/{folder}" for folder in COMPUTE), "plots", "app"]
 WORKER = "compute/worker"
 

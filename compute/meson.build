@@ -14,6 +14,7 @@ subdir('study')
 subdir('exact')
 subdir('worker')
 subdir('device')
+subdir('explain')
 subdir('run')
 
 # The inner loops, once for each level of ptx/simd.h.

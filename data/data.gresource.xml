@@ -1,9 +1,15 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/ulpscope/Ulpscope">
+    <file>cases/const-fold.case</file>
+    <file>cases/const-fold.cl</file>
+    <file>cases/df64-phase.case</file>
+    <file>cases/df64-phase.cl</file>
     <file>cases/fd-step-setup.cl</file>
     <file>cases/fd-step.case</file>
     <file>cases/fd-step.cl</file>
+    <file>cases/lerp.case</file>
+    <file>cases/lerp.cl</file>
     <file>cases/upsample3d.case</file>
     <file>cases/upsample3d.cl</file>
     <file>preludes/c-as-written.h</file>

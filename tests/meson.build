@@ -7,6 +7,8 @@ python_tests = [
   'random_kernels',
   'exact',
   'emulated',
+  'explain',
+  'explain_planted',
   'cuda',
   'cases',
   'failures',

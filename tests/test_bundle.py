@@ -31,6 +31,14 @@ def bare_machine(tmp_path):
     return {"PATH": folder, "OCL_ICD_VENDORS": folder, "OUT": tmp_path / "out"}
 
 
+def keep_cases(bundle, folder, *names):
+    """The same bundle with fewer cases, which is quicker to check."""
+    (folder / "reference").mkdir()
+    for name in ["ulpscope", *(f"reference/{name}.h5" for name in names)]:
+        (folder / name).symlink_to(bundle / name)
+    return folder
+
+
 def test_it_is_small_and_has_its_licences(bundle):
     assert sum(path.stat().st_size for path in bundle.rglob("*")) < 60 << 20
     names = " ".join(path.name for path in (bundle / "licences").iterdir())
@@ -78,7 +86,10 @@ def test_it_does_not_replace_another_folder(tmp_path):
 
 
 @pytest.mark.usefixtures("nvrtc")
-def test_the_gpu_check_passes_and_saves_the_studies(bundle, bare_machine):
+def test_the_gpu_check_passes_and_saves_the_studies(bundle, bare_machine, tmp_path):
+    cases = parse_json(execute(bundle / "ulpscope", "cases", "--json").stdout)["cases"]
+    assert {path.stem for path in bundle.glob("reference/*")} == {case["name"] for case in cases}
+    bundle = keep_cases(bundle, tmp_path, "fd-step", "upsample3d")
     text = execute(GPU_RUN, bundle, env={**bare_machine, **cuda_double(gpus=2)}).stdout
     out = bare_machine["OUT"]
     assert (out / "report.txt").read_text() == text
@@ -102,6 +113,7 @@ def test_the_gpu_check_passes_and_saves_the_studies(bundle, bare_machine):
     ],
     ids=["one-bit", "no-launch", "no-gpu"],
 )
-def test_the_gpu_check_can_fail(bundle, bare_machine, double, words):
+def test_the_gpu_check_can_fail(bundle, bare_machine, tmp_path, double, words):
+    bundle = keep_cases(bundle, tmp_path, "upsample3d")
     done = execute(GPU_RUN, bundle, env={**bare_machine, **cuda_double(**double)}, status=1)
     assert f"FAILED: {words}" in done.stdout + done.stderr

@@ -42,8 +42,15 @@ def prepare(folder, case, dtype, order):
     return {"input": save(folder / "u.npy", u), **settings}, reference.upsample3d(u, **settings)
 
 
-def test_every_case_has_a_variant_here():
-    assert {case["name"] for case in ulpscope_json("cases")["cases"]} == {v[0] for v in VARIANTS}
+def test_the_other_cases_compile_and_launch(tmp_path):
+    names = {case["name"] for case in ulpscope_json("cases")["cases"]} - {v[0] for v in VARIANTS}
+    assert "const-fold" in names
+    for name in names:
+        study, env = tmp_path / f"{name}.h5", cuda_double(capability=90)
+        ran = run_case(name, study, only=["cuda0", "gcc.strict"], env=env)
+        assert {result["status"] for result in ran["results"].values()} == {"ok"}, ran["results"]
+        results = read_results(study)
+        np.testing.assert_allclose(results["cuda0.strict"], results["gcc.strict"], rtol=1e-5)
 
 
 @pytest.mark.parametrize(("case", "dtype", "order"), VARIANTS)
@@ -58,10 +65,11 @@ def test_every_profile_compiles_and_launches(
     run_case(case, tmp_path / "s.h5", only="cuda0", settings=settings, env=env)
 
     results = read_results(tmp_path / "s.h5")
-    assert set(results) == {f"cuda0.{profile}" for profile in PROFILES}
+    builds = [*PROFILES, "observed"] if case == "upsample3d" else PROFILES
+    assert set(results) == {f"cuda0.{build}" for build in builds}
     for name, values in results.items():
         assert_same_bits(values, expected, name)
-    assert [image.suffix for image in images.iterdir()] == [suffix] * len(PROFILES)
+    assert [image.suffix for image in images.iterdir()] == [suffix] * len(builds)
     for ptx in images.glob("*.ptx"):
         target = re.search(r"\.target (\w+)", ptx.read_text())[1]
         execute(ptxas, f"--gpu-name={target}", ptx, "-o", tmp_path / "out.cubin")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from kernel_support import Study
+from planting import explain
 from support import SHARED, bits, compare, needs_fma, run_case, save
 
 FOLDER = SHARED / "reports"
@@ -53,6 +54,12 @@ def run_report(report, folder):
     return Study(folder / "s.h5", printed)
 
 
+def assert_recorded_cause(report, found):
+    assert found["proven"] == found["differing"] > 0
+    assert {cause["kind"] for cause in found["causes"]} == {report["cause"]}
+    assert {cause["line"] for cause in found["causes"]} <= set(report["lines"])
+
+
 @pytest.mark.parametrize("report", REPORTS, ids=lambda report: report["name"])
 def test_it_runs_unchanged_and_shows_the_difference(report, tmp_path):
     study = run_report(report, tmp_path)
@@ -64,9 +71,13 @@ def test_it_runs_unchanged_and_shows_the_difference(report, tmp_path):
     if report["cause"] == "run-to-run":
         if len(os.sched_getaffinity(0)) == 1:
             pytest.skip("one core adds in one order")
-        assert {"gcc.strict.again", "clang.strict.again"} & set(values)
+        unsteady = next(
+            name for name in ("gcc.strict", "clang.strict") if f"{name}.again" in values
+        )
+        assert_recorded_cause(report, explain(study.path, unsteady, f"{unsteady}.again"))
         return
 
+    assert_recorded_cause(report, explain(study.path, a, b))
     found = compare(f"{study.path}:{a}", f"{study.path}:{b}")
     assert found["elements"] == report["elements"]
     if report["cause"] in CHANGEABLE:

@@ -7,8 +7,8 @@
 #include <math.h>
 
 static const UlpCommand *const commands[] = {
-  &ulp_devices_command, &ulp_cases_command,  &ulp_run_command,
-  &ulp_compare_command, &ulp_import_command, &ulp_report_command,
+  &ulp_devices_command, &ulp_cases_command,   &ulp_run_command,   &ulp_compare_command,
+  &ulp_import_command,  &ulp_explain_command, &ulp_agree_command, &ulp_report_command,
 };
 
 static const UlpCommand *

@@ -41,7 +41,8 @@ struct UlpCommand
 };
 
 extern const UlpCommand ulp_devices_command, ulp_cases_command, ulp_run_command,
-    ulp_compare_command, ulp_import_command, ulp_report_command;
+    ulp_compare_command, ulp_import_command, ulp_explain_command, ulp_agree_command,
+    ulp_report_command;
 
 /* Whether these arguments are for the command line, and not files for the window. */
 gboolean ulp_cli_wants (char **argv);

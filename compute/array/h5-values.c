@@ -190,3 +190,22 @@ ulp_h5_read_text (hid_t parent, const char *name, GError **error)
     }
   return take_library_text (text);
 }
+
+gboolean
+ulp_h5_find_word (const char *word, const char *const *words, guint *index, GError **error)
+{
+  for (*index = 0; words[*index] != NULL; ++*index)
+    if (g_str_equal (word, words[*index]))
+      return TRUE;
+  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the word “%s” is unknown"), word);
+}
+
+gboolean
+ulp_h5_get_word (hid_t object, const char *name, const char *const *words, guint *index,
+                 GError **error)
+{
+  g_autofree char *word = NULL;
+
+  return ulp_h5_get_text (object, name, &word, error)
+         && ulp_h5_find_word (word, words, index, error);
+}

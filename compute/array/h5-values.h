@@ -21,5 +21,11 @@ gboolean ulp_h5_get_texts (hid_t object, const char *name, GStrv *texts, GError 
 gboolean ulp_h5_get_numbers (hid_t object, const char *name, hid_t type, guint count, void *values,
                              GError **error);
 
+/* The place of a text, or of an attribute's, among the NULL-terminated @words. */
+gboolean ulp_h5_find_word (const char *word, const char *const *words, guint *index,
+                           GError **error);
+gboolean ulp_h5_get_word (hid_t object, const char *name, const char *const *words, guint *index,
+                          GError **error);
+
 gboolean ulp_h5_write_text (hid_t parent, const char *name, const char *text, GError **error);
 char *ulp_h5_read_text (hid_t parent, const char *name, GError **error);

@@ -252,10 +252,25 @@ read_group_for_signature (UlpCase *self, const char *group, GError **error)
     return check_keys (self, group, "Source, Kernel", error);
   if (!g_str_has_prefix (group, "Parameter "))
     return ulp_fail (error, ULP_ERROR_FORMAT,
-                     _ ("[Case] lists no Arguments, so [%s] must be [Port] or [Parameter NAME]"),
+                     _ ("[Case] lists no Arguments, so [%s] must be [Port], [Parameter NAME] or "
+                        "[Build NAME]"),
                      group);
   add_value (self, group);
   return check_keys (self, group, "Description, Default", error);
+}
+
+static gboolean
+read_build (const UlpCase *self, const char *group, GError **error)
+{
+  const char *name = group + strlen (ULP_BUILD_PREFIX);
+
+  return ulp_is_plain_name (name)
+                 && !g_strv_contains ((const char *[]){ "strict", "default", "fast", NULL }, name)
+             ? check_keys (self, group, "Flags, Cpu, OpenCL, Cuda", error)
+             : ulp_fail (
+                 error, ULP_ERROR_FORMAT,
+                 _ ("[%s] needs a name of letters, digits, “_” and “-” that is no profile’s"),
+                 group);
 }
 
 static gboolean
@@ -266,6 +281,8 @@ read_group (UlpCase *self, const char *group, GError **error)
         self, group,
         "Title, Story, Source, Kernel, Arguments, Grid, Block, SharedBytes, Defines, Includes",
         error);
+  if (g_str_has_prefix (group, ULP_BUILD_PREFIX))
+    return read_build (self, group, error);
   if (!ulp_case_lists_arguments (self))
     return read_group_for_signature (self, group, error);
   if (g_str_has_prefix (group, "Setup "))
@@ -273,7 +290,8 @@ read_group (UlpCase *self, const char *group, GError **error)
   if (g_str_has_prefix (group, "Parameter ") || g_str_has_prefix (group, "Argument "))
     return read_value (self, group, error);
   return ulp_fail (error, ULP_ERROR_FORMAT,
-                   _ ("[%s] is none of [Case], [Parameter NAME], [Argument NAME] and [Setup NAME]"),
+                   _ ("[%s] is none of [Case], [Parameter NAME], [Argument NAME], [Setup NAME] "
+                      "and [Build NAME]"),
                    group);
 }
 
@@ -459,4 +477,16 @@ ulp_case_dup_command (const UlpCase *self)
   if (self->options->len > 0)
     g_string_append_printf (command, " %s", self->options->str);
   return command;
+}
+
+GStrv
+ulp_case_dup_build_names (const UlpCase *self)
+{
+  g_auto (GStrv) groups = g_key_file_get_groups (self->keys, NULL);
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (GStrv group = groups; *group != NULL; group++)
+    if (g_str_has_prefix (*group, ULP_BUILD_PREFIX))
+      g_strv_builder_add (names, *group + strlen (ULP_BUILD_PREFIX));
+  return g_strv_builder_end (names);
 }

@@ -8,6 +8,7 @@
 #define ULP_CASE_SUFFIX ".case"
 #define ULP_CASE_GROUP "Case"
 #define ULP_PORT_GROUP "Port"
+#define ULP_BUILD_PREFIX "Build "
 
 typedef enum
 {
@@ -82,6 +83,9 @@ char *ulp_case_dup_text (const UlpCase *self, const char *group, const char *key
 
 /* The words of a key of [Case], split as a shell would. Empty if the key is missing. */
 GStrv ulp_case_dup_words (const UlpCase *self, const char *key, GError **error);
+
+/* Of its [Build NAME] groups. */
+GStrv ulp_case_dup_build_names (const UlpCase *self);
 
 /* NULL if @group has no Source. */
 GFile *ulp_case_dup_source (const UlpCase *self, const char *group);

@@ -46,6 +46,24 @@ ulp_launch_new (void)
 }
 
 UlpLaunch *
+ulp_launch_vary (UlpLaunch *self, const char *const *defines, const char *preamble)
+{
+  UlpLaunch *copy = g_atomic_rc_box_dup (sizeof *self, self);
+  g_autoptr (GStrvBuilder) all = g_strv_builder_new ();
+  g_autofree char *mark = ulp_dup_line_mark (1, self->source_name);
+
+  if (self->defines != NULL)
+    g_strv_builder_addv (all, (const char **) self->defines);
+  if (defines != NULL)
+    g_strv_builder_addv (all, (const char **) defines);
+  copy->base = ulp_launch_ref (self);
+  copy->defines = g_strv_builder_end (all);
+  copy->text
+      = g_strconcat (preamble, mark, "\n", self->text != NULL ? self->text : self->source, NULL);
+  return copy;
+}
+
+UlpLaunch *
 ulp_launch_ref (UlpLaunch *self)
 {
   return g_atomic_rc_box_acquire (self);
@@ -56,17 +74,22 @@ clear_launch (gpointer data)
 {
   UlpLaunch *self = data;
 
+  g_strfreev (self->defines);
+  g_free (self->text);
+  if (self->base != NULL)
+    {
+      ulp_launch_unref (self->base);
+      return;
+    }
   g_free (self->case_name);
   g_free (self->source_name);
   g_free (self->source);
   g_ptr_array_unref (self->includes);
-  g_free (self->text);
   g_free (self->kernel);
   g_free (self->symbol);
   ulp_launch_unref (self->port);
   g_string_free (self->assumed, TRUE);
   g_string_free (self->left_out, TRUE);
-  g_strfreev (self->defines);
   g_ptr_array_unref (self->outputs);
   g_ptr_array_unref (self->arguments);
 }

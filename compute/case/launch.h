@@ -63,11 +63,15 @@ struct UlpLaunch
   UlpLaunch *port;       /* a second kernel that should give the same outputs, or NULL */
 
   /* Not kept in a study */
+  UlpLaunch *base;   /* if not NULL, it owns all but the defines and the text */
   GString *assumed;  /* sentences on what the user left open */
   GString *left_out; /* a list of the includes that were not found */
 };
 
 UlpLaunch *ulp_launch_new (void);
+
+/* The same launch with more @defines, which may be NULL, and with @preamble before its text. */
+UlpLaunch *ulp_launch_vary (UlpLaunch *self, const char *const *defines, const char *preamble);
 UlpLaunch *ulp_launch_ref (UlpLaunch *self);
 void ulp_launch_unref (UlpLaunch *self); /* accepts NULL */
 

@@ -63,7 +63,7 @@ ulp_builder_sync (UlpBuilder *self, UlpOp barrier)
 void
 ulp_append (UlpBuilder *self, UlpInstruction instruction)
 {
-  instruction.line = self->line;
+  instruction.position = self->position;
   g_array_append_val (self->block, instruction);
   self->size++;
 }

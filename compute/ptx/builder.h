@@ -8,7 +8,7 @@ typedef struct
   UlpProgram *program;
   GArray *block;     /* being written */
   GArray *positions; /* of each label's block in the program */
-  guint line;
+  UlpPosition position;
   guint size; /* instructions so far */
 } UlpBuilder;
 

@@ -28,11 +28,9 @@ tidy (UlpProgram *program)
     }
 }
 
-UlpProgram *
-ulp_compile_as_written (const char *ptx, UlpLaunch *launch, GError **error)
+static UlpProgram *
+tidy_naive (UlpProgram *program)
 {
-  UlpProgram *program = lower_text (ptx, ulp_launch_get_symbol (launch), launch, error);
-
   if (program != NULL)
     {
       ulp_program_simplify (program);
@@ -40,6 +38,36 @@ ulp_compile_as_written (const char *ptx, UlpLaunch *launch, GError **error)
       tidy (program);
     }
   return program;
+}
+
+UlpProgram *
+ulp_compile_as_written (const char *ptx, UlpLaunch *launch, GError **error)
+{
+  return tidy_naive (lower_text (ptx, ulp_launch_get_symbol (launch), launch, error));
+}
+
+static gboolean
+is_float_argument (const UlpLaunch *launch, const UlpArea *area)
+{
+  for (guint i = 0; i < launch->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (launch, i);
+
+      if (g_strcmp0 (area->name, argument->name) == 0)
+        return argument->access == ULP_ACCESS_VALUE && ulp_dtype_is_float (argument->value->dtype);
+    }
+  return FALSE;
+}
+
+UlpProgram *
+ulp_compile_for_replay (const char *ptx, UlpLaunch *launch, GError **error)
+{
+  UlpProgram *program = lower_text (ptx, ulp_launch_get_symbol (launch), launch, error);
+
+  for (guint i = 0; program != NULL && i < program->areas->len; i++)
+    if (is_float_argument (launch, ulp_program_get_area (program, i)))
+      ulp_program_get_area (program, i)->space = ULP_SPACE_GLOBAL;
+  return tidy_naive (program);
 }
 
 UlpProgram *

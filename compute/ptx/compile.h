@@ -6,6 +6,9 @@
 /* For PTX that says what the source says, operation for operation. */
 UlpProgram *ulp_compile_as_written (const char *ptx, UlpLaunch *launch, GError **error);
 
+/* The same, but floats that are passed by value are no constants: a compiler did not know them. */
+UlpProgram *ulp_compile_for_replay (const char *ptx, UlpLaunch *launch, GError **error);
+
 /* For NVRTC's PTX: adds the fusions that ptxas would make. @symbol is the kernel's name in it. */
 UlpProgram *ulp_compile_as_ptxas (const char *ptx, const char *symbol, UlpLaunch *launch,
                                   GError **error);

@@ -135,7 +135,7 @@ rewrite (UlpBuilder *builder, const Trace *traces, const UlpInstruction *instruc
   guint size = ulp_dtypes[instruction->dtype].size;
   UlpRef first = instruction->operands[0];
 
-  builder->line = instruction->line;
+  builder->position = instruction->position;
   if (traces[instruction->result].is_wanted)
     {
       UlpRef snapshot = ulp_emit_constant (builder, traces[instruction->result].snapshot);

@@ -10,6 +10,7 @@ enum
 {
   LARGEST_PIECE = 1 << 14,
   SMALLEST_PIECE = 1 << 6,
+  SMALLEST_SELECTED_PIECE = 1 << 10, /* a sample is done before a thread has started */
   PIECES_PER_THREAD = 4
 };
 
@@ -26,6 +27,7 @@ typedef struct
   UlpJob job;
   const UlpDomain *const *domains;
   guint count;
+  UlpSelection selection;
   uint64_t units, piece_size;
   Worker *workers;
   uint64_t ties;
@@ -56,7 +58,9 @@ run_piece (uint64_t piece, guint thread, gpointer data, GError **error)
   if (units == NULL)
     return FALSE;
   for (gsize i = 0; i < left; i++)
-    units[i] = piece * self->piece_size + i;
+    units[i] = self->selection.units != NULL
+                   ? g_array_index (self->selection.units, uint64_t, piece * self->piece_size + i)
+                   : piece * self->piece_size + i;
   for (guint tier = 0; left > 0; tier++)
     {
       UlpDoubtPolicy policy = tier + 1 < self->count ? ULP_DOUBT_DEFER
@@ -80,7 +84,8 @@ run_pieces (Engine *self, const char *step, GError **error)
   guint threads = ulp_thread_count ();
   g_autofree Worker *workers = self->workers = g_new0 (Worker, threads);
   uint64_t items = CLAMP (self->units * self->job.unit_size / threads / PIECES_PER_THREAD,
-                          SMALLEST_PIECE, LARGEST_PIECE);
+                          self->selection.units != NULL ? SMALLEST_SELECTED_PIECE : SMALLEST_PIECE,
+                          LARGEST_PIECE);
 
   self->piece_size = self->job.is_indivisible ? self->units : MAX (1, items / self->job.unit_size);
   for (guint i = 0; i < threads; i++)
@@ -109,12 +114,23 @@ clear_output (gpointer data)
   g_free (output->values);
   g_free (output->residuals);
   g_free (output->written);
+  g_free (output->writers);
 }
 
 static gboolean
-prepare_outputs (const UlpProgram *program, UlpOutput *outputs, gboolean with_residuals,
-                 GError **error)
+allocate (gpointer slot, UlpDtype dtype, uint64_t count, GError **error)
 {
+  void *elements = ulp_array_allocate (dtype, count, error);
+
+  memcpy (slot, &elements, sizeof elements);
+  return elements != NULL;
+}
+
+static gboolean
+prepare_outputs (const Engine *self, gboolean with_residuals, GError **error)
+{
+  const UlpProgram *program = self->job.program;
+
   for (guint i = 0; i < program->areas->len; i++)
     {
       const UlpArea *area = ulp_program_get_area (program, i);
@@ -123,16 +139,17 @@ prepare_outputs (const UlpProgram *program, UlpOutput *outputs, gboolean with_re
         continue;
 
       const UlpArray *before = ulp_launch_get_output (program->launch, (guint) area->output)->value;
-      UlpOutput *output = &outputs[area->output];
-      *output = (UlpOutput){ before->dtype, ulp_array_count (before) };
-      if ((output->values = ulp_array_allocate (output->dtype, output->count, error)) == NULL
+      UlpOutput *output = &self->job.outputs[area->output];
+      uint64_t count = ulp_array_count (before);
+      *output = (UlpOutput){ before->dtype, count };
+      if (!allocate (&output->values, output->dtype, count, error)
           || (with_residuals
-              && ((output->residuals = ulp_array_allocate (ULP_FLOAT32, output->count, error))
-                      == NULL
-                  || (output->written = ulp_array_allocate (ULP_UINT8, output->count, error))
-                         == NULL)))
+              && (!allocate (&output->residuals, ULP_FLOAT32, count, error)
+                  || !allocate (&output->written, ULP_UINT8, count, error)))
+          || (self->selection.wants_writers
+              && !allocate (&output->writers, ULP_UINT32, count, error)))
         return FALSE;
-      if (area->content != NULL && area->size > 0)
+      if (area->content != NULL && area->size > 0 && self->selection.units == NULL)
         memcpy (output->values, g_bytes_get_data (area->content, NULL), area->size);
     }
   return TRUE;
@@ -162,12 +179,15 @@ attempt (Engine self, const char *step, UlpOutcome *outcome, GError **error)
 
   g_array_set_clear_func (outputs, clear_output);
   self.job.outputs = (UlpOutput *) g_array_set_size (outputs, launch->outputs->len)->data;
-  if (!prepare_outputs (self.job.program, self.job.outputs, with_residuals, error)
-      || !run_pieces (&self, step, error))
+  if (!prepare_outputs (&self, with_residuals, error) || !run_pieces (&self, step, error))
     return FALSE;
 
-  *outcome = (UlpOutcome){ ulp_array_list_new (), with_residuals ? ulp_array_list_new () : NULL,
-                           self.ties };
+  *outcome = (UlpOutcome){ ulp_array_list_new (),
+                           with_residuals ? ulp_array_list_new () : NULL,
+                           self.ties,
+                           .writers = self.selection.wants_writers ? ulp_array_list_new () : NULL,
+                           .unit_size = self.job.unit_size,
+                           .is_indivisible = self.job.is_indivisible };
   for (guint i = 0; i < outputs->len; i++)
     {
       UlpOutput *output = &self.job.outputs[i];
@@ -175,6 +195,9 @@ attempt (Engine self, const char *step, UlpOutcome *outcome, GError **error)
 
       g_ptr_array_add (outcome->values, ulp_array_new_take (output->dtype, shape,
                                                             g_steal_pointer (&output->values)));
+      if (self.selection.wants_writers)
+        g_ptr_array_add (outcome->writers, ulp_array_new_take (ULP_UINT32, shape,
+                                                               g_steal_pointer (&output->writers)));
       if (with_residuals)
         {
           outcome->undecided += count_undecided (&self, output);
@@ -186,18 +209,18 @@ attempt (Engine self, const char *step, UlpOutcome *outcome, GError **error)
   return TRUE;
 }
 
-gboolean
-ulp_engine_run (const UlpProgram *program, const UlpDomain *const *domains, guint count,
-                const UlpLimit *limit, const char *step, UlpOutcome *outcome, GError **error)
+static gboolean
+run (Engine self, const char *step, UlpOutcome *outcome, GError **error)
 {
-  const uint64_t *grid = program->launch->grid, *block = program->launch->block;
-  guint unit_size = needs_whole_blocks (program) ? (guint) (block[0] * block[1] * block[2]) : 1;
-  Engine self = { { program, NULL, unit_size, FALSE, limit, ulp_limit_get_deadline (limit) },
-                  domains,
-                  count,
-                  grid[0] * grid[1] * grid[2] / unit_size };
+  const uint64_t *grid = self.job.program->launch->grid, *block = self.job.program->launch->block;
   g_autoptr (GError) failure = NULL;
 
+  self.job.unit_size
+      = needs_whole_blocks (self.job.program) ? (guint) (block[0] * block[1] * block[2]) : 1;
+  self.job.deadline = ulp_limit_get_deadline (self.job.limit);
+
+  uint64_t all = grid[0] * grid[1] * grid[2] / self.job.unit_size;
+  self.units = self.selection.units != NULL ? self.selection.units->len : all;
   if (attempt (self, step, outcome, &failure))
     return TRUE;
   if (failure->domain != ULP_MACHINE_ERROR)
@@ -206,5 +229,30 @@ ulp_engine_run (const UlpProgram *program, const UlpDomain *const *domains, guin
       return FALSE;
     }
   self.job.is_indivisible = TRUE;
+  self.selection.units = NULL;
+  self.units = all;
   return attempt (self, step, outcome, error);
+}
+
+gboolean
+ulp_engine_run (const UlpProgram *program, const UlpDomain *const *domains, guint count,
+                const UlpLimit *limit, const char *step, UlpOutcome *outcome, GError **error)
+{
+  return run ((Engine){ { program, .limit = limit }, domains, count }, step, outcome, error);
+}
+
+gboolean
+ulp_engine_run_selection (const UlpProgram *program, const UlpDomain *domain,
+                          UlpSelection selection, const UlpLimit *limit, UlpOutcome *outcome,
+                          GError **error)
+{
+  return run ((Engine){ { program, .limit = limit }, &domain, 1, selection }, NULL, outcome, error);
+}
+
+void
+ulp_outcome_clear (UlpOutcome *self)
+{
+  g_clear_pointer (&self->values, g_ptr_array_unref);
+  g_clear_pointer (&self->residuals, g_ptr_array_unref);
+  g_clear_pointer (&self->writers, g_ptr_array_unref);
 }

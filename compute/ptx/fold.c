@@ -18,7 +18,7 @@ static void
 become_move (UlpInstruction *instruction, UlpRef source)
 {
   *instruction = (UlpInstruction){ ULP_OP_MOVE, instruction->dtype, .result = instruction->result,
-                                   .operands = { source }, .line = instruction->line };
+                                   .operands = { source }, .position = instruction->position };
 }
 
 /* Bits that no value of @ref has set. */

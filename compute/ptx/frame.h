@@ -10,7 +10,8 @@ struct UlpFrame
   const UlpRoutine *routine;
   GHashTable *names;   /* from a declaration and a number to a register, a label or an address */
   GHashTable *statics; /* the same, for variables that all frames share */
-  guint return_label, call_line;
+  guint return_label;
+  UlpPosition call_position;
   int depth;
   UlpRef carry;
 };

@@ -115,6 +115,12 @@ ulp_function_get_arity (UlpFunction function)
              : 1;
 }
 
+const char *
+ulp_function_get_name (UlpFunction function)
+{
+  return library[function].name;
+}
+
 gboolean
 ulp_function_from_name (const char *name, UlpFunction *function)
 {

@@ -75,6 +75,9 @@ int ulp_function_get_arity (UlpFunction function);
 /* By its name in C, without the f of the float form. */
 gboolean ulp_function_from_name (const char *name, UlpFunction *function);
 
+/* NULL for what C writes as an operator. */
+const char *ulp_function_get_name (UlpFunction function);
+
 /* As this machine computes it. Of two zeros, fmax gives +0 and fmin -0, as PTX does. */
 double ulp_function_of_doubles (UlpFunction function, double a, double b, double c);
 float ulp_function_of_floats (UlpFunction function, float a, float b, float c);

@@ -129,7 +129,13 @@ compute_one (const UlpInstruction *instruction, uint64_t a, uint64_t b, uint64_t
   switch (instruction->op)
     {
     case ULP_OP_REAL:
-      return compute_real (instruction, a, b, c);
+      return instruction->override != NULL
+                 ? flush (instruction, instruction->dtype,
+                          instruction->override->apply (instruction->override,
+                                                        instruction->function, instruction->dtype,
+                                                        flush (instruction, instruction->dtype, a),
+                                                        flush (instruction, instruction->dtype, b)))
+                 : compute_real (instruction, a, b, c);
     case ULP_OP_COMPARE_REALS:
       return compare (instruction, a, b);
     case ULP_OP_FROM_INTEGER:
@@ -159,7 +165,8 @@ compute (const UlpDomain *self, const UlpInstruction *instruction, UlpLanes *lan
                     operands[0], operands[0]);
       return;
     }
-  if (instruction->op == ULP_OP_REAL && ops->single (instruction, lanes->count, bits, operands))
+  if (instruction->op == ULP_OP_REAL && instruction->override == NULL
+      && ops->single (instruction, lanes->count, bits, operands))
     return;
 
   fesetround (rounding_modes[instruction->manner.rounding]);

@@ -145,6 +145,15 @@ flush (float x, float least)
         }                                                                                          \
     }
 
+/* As ulp_function_of_floats () has it: a number beats NaN, and +0 beats -0. */
+static inline float
+greater (float x, float y)
+{
+  float both = ulp_float_from_bits (ulp_float_to_bits (x) & ulp_float_to_bits (y));
+
+  return x == y ? both : (x > y) | (y != y) ? x : y;
+}
+
 static gboolean
 single (const UlpInstruction *instruction, guint count, uint64_t *result, const UlpPlane *operands)
 {
@@ -166,6 +175,8 @@ single (const UlpInstruction *instruction, guint count, uint64_t *result, const 
     case ULP_FN_MULTIPLY: MAP_SINGLES (x * y) break;
     case ULP_FN_FMA:      MAP_SINGLES (fmaf (x, y, z)) break;
     case ULP_FN_SQRT:     MAP_SINGLES (sqrtf (x)) break;
+    case ULP_FN_FMAX:     MAP_SINGLES (greater (x, y)) break;
+    case ULP_FN_FMIN:     MAP_SINGLES (-greater (-x, -y)) break;
     case ULP_FN_DIVIDE:
       /* div.approx is a product with the reciprocal, which is 0 for a divisor above 2^126. */
       if (manner->approximate)

@@ -97,13 +97,13 @@ inline_call (UlpLowering *self, const UlpRoutine *routine, const GArray *results
   callee.caller = self->frame;
   callee.routine = routine;
   callee.names = names;
-  callee.call_line = self->builder->line;
+  callee.call_position = self->builder->position;
   callee.depth++;
   self->refused |= !bind_all (&callee, routine->results, results)
                    || !bind_all (&callee, routine->parameters, arguments);
   if (!self->refused)
     lower_routine (self->builder, &callee);
-  self->builder->line = callee.call_line;
+  self->builder->position = callee.call_position;
 }
 
 /* call [(results),] function [, (arguments)] */
@@ -202,12 +202,20 @@ lower_instruction (UlpLowering *self)
   g_array_append_val (g_array_set_size (block, start), fault);
 }
 
+/* FALSE unless @locus is in the user's source. */
 static gboolean
-is_in_source (const UlpFrame *frame, UlpLocus locus)
+move_to (UlpBuilder *builder, const UlpFrame *frame, UlpLocus locus)
 {
-  const char *file = g_hash_table_lookup (frame->module->files, GUINT_TO_POINTER (locus.file));
+  const char *path = g_hash_table_lookup (frame->module->files, GUINT_TO_POINTER (locus.file));
 
-  return locus.line > 0 && file != NULL && strstr (file, "<prelude>") == NULL;
+  if (locus.line == 0 || path == NULL || strstr (path, "<prelude>") != NULL)
+    return FALSE;
+
+  const char *slash = strrchr (path, '/');
+  builder->position
+      = (UlpPosition){ ulp_program_keep_text (builder->program, slash != NULL ? slash + 1 : path),
+                       locus.line, locus.column };
+  return TRUE;
 }
 
 static void
@@ -218,10 +226,8 @@ lower_statement (UlpBuilder *builder, UlpFrame *frame, const UlpStatement *state
   guint after = 0;
 
   /* Code of the prelude takes the line that called it. */
-  if (is_in_source (frame, statement->locus))
-    builder->line = statement->locus.line;
-  else if (is_in_source (frame, statement->inlined_at))
-    builder->line = statement->inlined_at.line;
+  if (!move_to (builder, frame, statement->locus))
+    move_to (builder, frame, statement->inlined_at);
 
   take_types (&self);
   if (statement->guard.name != NULL)

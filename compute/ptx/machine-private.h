@@ -25,6 +25,7 @@ struct UlpMachine
 
   /* The batch */
   uint64_t batch; /* its number, from 1 */
+  const uint64_t *units;
   UlpLanes lanes;
   int64_t *places;
   UlpTurn turn;

@@ -21,6 +21,12 @@ whole_groups (gsize lanes)
   return (guint) ((lanes + ULP_GROUP - 1) / ULP_GROUP * ULP_GROUP);
 }
 
+static const char *
+get_file (const UlpMachine *self, const UlpInstruction *instruction)
+{
+  return ulp_position_find_file (instruction->position, self->job->program->launch).name;
+}
+
 void
 ulp_machine_fault (UlpMachine *self, const UlpInstruction *instruction, guint lane,
                    const char *format, ...)
@@ -42,9 +48,9 @@ ulp_machine_fault (UlpMachine *self, const UlpInstruction *instruction, guint la
   g_autofree char *reason = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   g_set_error (&self->error, ULP_ERROR, ULP_ERROR_KERNEL,
-               _ ("%s:%u: %s, in work-item x = %u, y = %u, z = %u"),
-               self->job->program->launch->source_name, instruction->line, reason,
-               (guint) ids[0][lane], (guint) ids[1][lane], (guint) ids[2][lane]);
+               _ ("%s:%u: %s, in work-item x = %u, y = %u, z = %u"), get_file (self, instruction),
+               instruction->position.line, reason, (guint) ids[0][lane], (guint) ids[1][lane],
+               (guint) ids[2][lane]);
 }
 
 static void
@@ -206,7 +212,7 @@ end_block (UlpMachine *self, const UlpStep *end)
 
   if (op == ULP_OP_FAULT && self->turn.active > 0)
     g_set_error (&self->error, ULP_ERROR, ULP_ERROR_UNSUPPORTED, "%s:%u: %s",
-                 self->job->program->launch->source_name, instruction->line, instruction->note);
+                 get_file (self, instruction), instruction->position.line, instruction->note);
 
   /* While all lanes go one way, their places need not be kept. */
   if (self->turn.active == self->turn.live && self->turn.active > 0)
@@ -303,6 +309,7 @@ start_lanes (UlpMachine *self, guint used)
 static void
 run_batch (UlpMachine *self, const uint64_t *units, guint count)
 {
+  self->units = units;
   number_work_items (self, units, count);
   do
     {

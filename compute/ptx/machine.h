@@ -15,6 +15,7 @@ typedef struct
   guint8 *values;
   float *residuals; /* NULL if they are not wanted */
   guint8 *written;
+  guint32 *writers; /* NULL if they are not wanted */
 } UlpOutput;
 
 /* What the machines of one launch share. */

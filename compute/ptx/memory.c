@@ -160,6 +160,16 @@ read_bits (UlpMachine *self, const Place *place, const UlpCell *cell, guint size
   return ulp_cell_get_bits (&copy, place->byte, size);
 }
 
+static void
+note_writer (UlpMachine *self, const UlpOutput *output, guint lane, uint64_t offset)
+{
+  guint size = self->job->unit_size;
+
+  output->writers[offset >> __builtin_ctz (ulp_dtypes[output->dtype].size)]
+      = (guint32) (size == 1 ? self->units[lane] : self->units[lane / size] * size + lane % size)
+        + 1;
+}
+
 static UlpCell *
 prepare_write (UlpMachine *self, const Place *place, guint size)
 {
@@ -169,6 +179,10 @@ prepare_write (UlpMachine *self, const Place *place, guint size)
     cell = ulp_overlay_add (place->overlay, place->address, place->owner,
                             read_first_content (place->area, place->offset - place->byte, 8));
   place->state->is_overlaid = TRUE;
+  if (place->area->output >= 0 && self->job->outputs[place->area->output].writers != NULL)
+    for (guint byte = 0; byte < size; byte++)
+      note_writer (self, &self->job->outputs[place->area->output], place->lane,
+                   place->offset + byte);
   expose_bits (self, place, cell, size, TRUE);
   cell->written |= (guint8) (((1U << size) - 1) << place->byte);
   return cell;
@@ -432,6 +446,9 @@ store_in_one_sweep (UlpMachine *self, const UlpStep *step)
     scatter (self, *output, 4);
   else
     scatter (self, *output, size);
+  for (guint lane = 0; output->writers != NULL && lane < self->lanes.count; lane++)
+    if (self->lanes.active[lane])
+      note_writer (self, output, lane, self->offsets[lane]);
   return TRUE;
 }
 

@@ -41,6 +41,20 @@ ulp_program_new (UlpLaunch *launch)
   return self;
 }
 
+UlpProgram *
+ulp_program_new_like (const UlpProgram *base)
+{
+  UlpProgram *self = ulp_program_new (base->launch);
+
+  g_array_append_vals (g_array_set_size (self->variables, 0), base->variables->data,
+                       base->variables->len);
+  g_array_unref (self->areas);
+  self->areas = g_array_ref (base->areas);
+  for (guint i = 0; i < base->blocks->len; i++)
+    g_ptr_array_add (self->blocks, ulp_basic_block_new ());
+  return self;
+}
+
 void
 ulp_program_free (UlpProgram *self)
 {
@@ -116,4 +130,13 @@ ulp_program_find_area (const UlpProgram *self, uint64_t address)
                     && ulp_program_get_area (self, (guint) number)->name != NULL;
 
   return exists ? (guint) number : 0;
+}
+
+UlpInclude
+ulp_position_find_file (UlpPosition self, const UlpLaunch *launch)
+{
+  for (guint i = 0; i < launch->includes->len; i++)
+    if (g_strcmp0 (self.file, ((const UlpInclude *) launch->includes->pdata[i])->name) == 0)
+      return *(const UlpInclude *) launch->includes->pdata[i];
+  return (UlpInclude){ launch->source_name, launch->source };
 }

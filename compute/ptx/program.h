@@ -123,6 +123,24 @@ typedef struct
   gboolean one_nan;      /* a NaN result is the GPU's canonical one */
 } UlpManner;
 
+/* In the user's source. */
+typedef struct
+{
+  const char *file;   /* with no folder; NULL if unknown */
+  guint line, column; /* from 1; 0 if unknown */
+} UlpPosition;
+
+/* The include that @self is in, or else the source. The texts are @launch's. */
+UlpInclude ulp_position_find_file (UlpPosition self, const UlpLaunch *launch);
+
+/* Stands in for a float operation in the IEEE domain. Operands and result are bits. */
+typedef struct UlpOverride UlpOverride;
+struct UlpOverride
+{
+  uint64_t (*apply) (const UlpOverride *self, UlpFunction function, UlpDtype dtype, uint64_t a,
+                     uint64_t b);
+};
+
 typedef struct
 {
   UlpOp op;
@@ -134,8 +152,10 @@ typedef struct
   UlpManner manner;
   uint64_t offset, source_offset;
   guint targets[2];
-  guint line; /* in the user's source; 0 if unknown */
+  UlpPosition position;
   const char *note;
+  const UlpOverride *override;
+  guint mark; /* for a domain that is built on another; otherwise 0 */
 } UlpInstruction;
 
 /* A buffer or a variable. */
@@ -161,6 +181,9 @@ typedef struct
 } UlpProgram;
 
 UlpProgram *ulp_program_new (UlpLaunch *launch);
+
+/* The same variables and memory, with as many blocks, all empty. @base must outlive it. */
+UlpProgram *ulp_program_new_like (const UlpProgram *base);
 void ulp_program_free (UlpProgram *self);
 
 UlpRef ulp_program_add_register (UlpProgram *self, UlpDtype dtype);

@@ -287,7 +287,7 @@ rewrite (Promoter *self, UlpInstruction instruction)
   gboolean is_dead
       = bytes != NULL && !summarise (bytes, ulp_dtypes[instruction.dtype].size).is_read;
 
-  self->builder.line = instruction.line;
+  self->builder.position = instruction.position;
   if (is_dead
       || (bytes != NULL
           && (assemble_double (self, &instruction, bytes) || widen_load (self, &instruction, bytes)

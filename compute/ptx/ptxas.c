@@ -86,7 +86,7 @@ fuse (UlpBuilder *builder, Term *terms, UlpInstruction instruction)
 {
   UlpDtype dtype = instruction.dtype;
 
-  builder->line = instruction.line;
+  builder->position = instruction.position;
   for (int i = 0; i < 2 && is_open (&instruction, ULP_FN_MULTIPLY); i++)
     terms[instruction.result].factors[i] = ulp_emit (
         builder, dtype,

@@ -5,6 +5,7 @@
 #include "array/view.h"
 #include "core/error.h"
 #include "run/resolve.h"
+#include "study/causes.h"
 #include "study/file.h"
 
 typedef struct
@@ -259,7 +260,8 @@ write_results (hid_t file, gpointer data, GError **error)
     }
   for (guint i = 0; results >= 0 && i < self->added->len; i++)
     {
-      if (!write_result (self, results, stored, self->added->pdata[i], error))
+      if (!ulp_causes_forget (file, ((const UlpResult *) self->added->pdata[i])->name, error)
+          || !write_result (self, results, stored, self->added->pdata[i], error))
         return FALSE;
       g_ptr_array_add (stored, self->added->pdata[i]);
     }

@@ -51,6 +51,31 @@ add_builds (GArray *builds, const UlpDevice *device, const UlpLaunch *launch, co
     }
 }
 
+/* Each is the default with more flags: those for any device, and those for this kind. */
+static void
+add_case_builds (GArray *builds, const UlpDevice *device, const UlpLaunch *launch,
+                 const UlpCase *spec)
+{
+  UlpBackendId backend = device->kind->backend;
+  const char *key = backend == ULP_BACKEND_CPU      ? "Cpu"
+                    : backend == ULP_BACKEND_OPENCL ? "OpenCL"
+                                                    : "Cuda";
+  g_auto (GStrv) names = ulp_case_dup_build_names (spec);
+
+  for (GStrv name = names; *name != NULL; name++)
+    {
+      g_autofree char *group = g_strconcat (ULP_BUILD_PREFIX, *name, NULL);
+      g_autofree char *common = ulp_case_dup_text (spec, group, "Flags"),
+                      *own = ulp_case_dup_text (spec, group, key);
+      g_autofree char *flags
+          = g_strjoin (" ", device->kind->get_flags (device, ULP_PROFILE_DEFAULT),
+                       common != NULL ? common : own, common != NULL ? own : NULL, NULL);
+
+      if (common != NULL || own != NULL)
+        add_builds (builds, device, launch, *name, g_strstrip (flags));
+    }
+}
+
 /* A glob names results, or a whole device. What it names of one port, it names of the other. */
 static gboolean
 matches (const char *glob, const UlpBuild *build)
@@ -122,8 +147,8 @@ check_glob (const char *glob, GArray *builds, GPtrArray *devices, GError **error
 }
 
 GArray *
-ulp_plan_builds (GPtrArray *devices, const UlpLaunch *launch, const char *const *only,
-                 const char *const *extra, GError **error)
+ulp_plan_builds (GPtrArray *devices, const UlpCase *spec, const UlpLaunch *launch,
+                 const char *const *only, const char *const *extra, GError **error)
 {
   g_autoptr (GArray) builds = new_builds ();
 
@@ -134,6 +159,7 @@ ulp_plan_builds (GPtrArray *devices, const UlpLaunch *launch, const char *const 
       for (UlpProfile profile = 0; profile < ULP_N_PROFILES; profile++)
         add_builds (builds, device, launch, ulp_profile_names[profile],
                     device->kind->get_flags (device, profile));
+      add_case_builds (builds, device, launch, spec);
     }
   for (guint i = builds->len; i-- > 0;)
     if (!is_selected (only, &g_array_index (builds, UlpBuild, i)))

@@ -1,6 +1,7 @@
 /* Which results a run makes. */
 #pragma once
 
+#include "case/case.h"
 #include "device/device.h"
 
 /* One result to make. */
@@ -11,11 +12,11 @@ typedef struct
   char *name, *profile, *flags;
 } UlpBuild;
 
-/* The UlpBuild for each profile of each available device that a glob in @only matches, then those
- * of @extra, which are NAME=DEVICE:FLAGS. Both lists may be NULL. With a NULL @launch, only tells
- * whether the options make sense. */
-GArray *ulp_plan_builds (GPtrArray *devices, const UlpLaunch *launch, const char *const *only,
-                         const char *const *extra, GError **error);
+/* The UlpBuild for each profile, and each build of @spec, on each available device that a glob in
+ * @only matches, then those of @extra, which are NAME=DEVICE:FLAGS. Both lists may be NULL. With a
+ * NULL @launch, only tells whether the options make sense. */
+GArray *ulp_plan_builds (GPtrArray *devices, const UlpCase *spec, const UlpLaunch *launch,
+                         const char *const *only, const char *const *extra, GError **error);
 
 /* Those that made @study's results, on those of its devices that are here. */
 GArray *ulp_plan_again (GPtrArray *devices, const UlpStudy *study, GError **error);

@@ -219,7 +219,7 @@ ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *opti
   const char *const *only = (const char *const *) options->only, *const *extra
                                                                  = (const char *const *)
                                                                        options->builds;
-  g_autoptr (GArray) trial = ulp_plan_builds (devices, NULL, only, extra, error);
+  g_autoptr (GArray) trial = ulp_plan_builds (devices, spec, NULL, only, extra, error);
 
   if (trial == NULL)
     return NULL;
@@ -229,7 +229,7 @@ ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *opti
             ? ulp_case_bind (spec, settings, &help, error)
             : ulp_case_bind_kernel (spec, settings, &help, &self.limit, error);
   g_autoptr (GArray) builds = self.builds
-      = launch != NULL ? ulp_plan_builds (devices, launch, only, extra, error) : NULL;
+      = launch != NULL ? ulp_plan_builds (devices, spec, launch, only, extra, error) : NULL;
   g_autofree char *command = describe_command (spec, options);
   return builds != NULL ? run_builds (&self, command, !options->no_exact, error) : NULL;
 }

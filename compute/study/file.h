@@ -20,3 +20,9 @@ UlpStudy *ulp_study_load (const char *path, GError **error);
 
 /* A failure leaves an existing file whole. */
 gboolean ulp_study_save (const UlpStudy *self, const char *path, GError **error);
+
+/* Adds to a study's file, and keeps all else that it holds. A failure leaves it whole. */
+gboolean ulp_study_file_add_explanation (const char *path, const UlpExplanation *explanation,
+                                         GError **error);
+gboolean ulp_study_file_set_agreements (const char *path, const GPtrArray *agreements,
+                                        GError **error);

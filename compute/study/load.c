@@ -3,6 +3,7 @@
 #include "array/h5-array.h"
 #include "array/h5-values.h"
 #include "core/error.h"
+#include "study/causes.h"
 
 typedef struct
 {
@@ -27,23 +28,6 @@ ulp_study_file_probe (const char *path)
              && (ulp_h5_get_text (file, "format", &format, NULL)
                      ? g_str_equal (format, ULP_STUDY_FORMAT)
                      : ulp_h5_has (file, "results")));
-}
-
-static gboolean
-find_word (const char *word, const char *const *words, guint *index, GError **error)
-{
-  for (*index = 0; words[*index] != NULL; ++*index)
-    if (g_str_equal (word, words[*index]))
-      return TRUE;
-  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the word “%s” is unknown"), word);
-}
-
-static gboolean
-read_word (hid_t object, const char *name, const char *const *words, guint *index, GError **error)
-{
-  g_autofree char *word = NULL;
-
-  return ulp_h5_get_text (object, name, &word, error) && find_word (word, words, index, error);
 }
 
 /* The array is the loader's. */
@@ -135,7 +119,7 @@ read_inputs (Loader *self, const char *name, UlpLaunch *launch, GError **error)
       guint kind;
 
       if (array == NULL
-          || !find_word (access[i] != NULL ? access[i] : "", ulp_access_names, &kind, error))
+          || !ulp_h5_find_word (access[i] != NULL ? access[i] : "", ulp_access_names, &kind, error))
         return FALSE;
       if (kind == ULP_ACCESS_VALUE && array->shape.rank > 1)
         return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), names[i]);
@@ -220,8 +204,8 @@ read_result (Loader *self, hid_t results, const char *name, GError **error)
   g_auto (UlpH5) group = ulp_h5_open_object (results, name, error);
   g_autoptr (UlpResult) result = ulp_result_new (name);
 
-  if (group < 0 || !read_word (group, "origin", ulp_origin_names, &result->origin, error)
-      || !read_word (group, "status", ulp_status_names, &result->status, error))
+  if (group < 0 || !ulp_h5_get_word (group, "origin", ulp_origin_names, &result->origin, error)
+      || !ulp_h5_get_word (group, "status", ulp_status_names, &result->status, error))
     return FALSE;
 
   /* The rest only describes the result, so a file that another tool added to may lack it. */
@@ -270,7 +254,7 @@ read_exact (Loader *self, const char *name, UlpExact **slot, GError **error)
   g_auto (UlpH5) group = ulp_h5_open_object (self->file, name, error);
   UlpExact *exact = *slot = ulp_exact_new ();
   gboolean done
-      = group >= 0 && read_word (group, "status", ulp_status_names, &exact->status, error)
+      = group >= 0 && ulp_h5_get_word (group, "status", ulp_status_names, &exact->status, error)
         && ulp_h5_get_text (group, "message", &exact->message, error)
         && ulp_h5_get_numbers (group, "seconds", H5T_NATIVE_DOUBLE, 1, &exact->seconds, error)
         && ulp_h5_get_numbers (group, "assumed_ties", H5T_NATIVE_INT64, 1, &exact->assumed_ties,
@@ -305,7 +289,8 @@ ulp_study_load (const char *path, GError **error)
 
   if (file < 0 || !read_header (&loader, error) || !read_inputs (&loader, "inputs", launch, error)
       || !read_case (&loader, "case", launch, error) || !read_port (&loader, launch, error)
-      || !read_results (&loader, error)
+      || !read_results (&loader, error) || !ulp_causes_read (file, path, study, error)
+      || !ulp_agreements_read (file, study->agreements, error)
       || !read_exact (&loader, ULP_EXACT_NAME, &study->exact, error)
       || !read_exact (&loader, ULP_EXACT_NAME ULP_PORT_MARK, &study->port_exact, error))
     {

@@ -1,4 +1,6 @@
 compute_sources += files(
+  'causes.c',
+  'explanation.c',
   'load.c',
   'save.c',
   'study.c',

@@ -2,6 +2,7 @@
 
 #include "array/h5-array.h"
 #include "array/h5-values.h"
+#include "study/causes.h"
 
 /* Two files of one name, from two folders, are kept as NAME and 2-NAME. */
 static gboolean
@@ -180,6 +181,16 @@ write_exact (hid_t file, const char *name, const UlpLaunch *launch, const UlpExa
 }
 
 static gboolean
+write_explanations (hid_t file, const UlpStudy *self, GError **error)
+{
+  gboolean done = TRUE;
+
+  for (guint i = 0; done && i < self->explanations->len; i++)
+    done = ulp_causes_write (file, self->explanations->pdata[i], error);
+  return done;
+}
+
+static gboolean
 write_study (hid_t file, gpointer data, GError **error)
 {
   const UlpStudy *self = data;
@@ -194,7 +205,8 @@ write_study (hid_t file, gpointer data, GError **error)
          && write_inputs (file, "inputs", self->launch, error)
          && (self->launch->port == NULL
              || write_inputs (file, "inputs" ULP_PORT_MARK, self->launch->port, error))
-         && write_results (file, self, error)
+         && write_results (file, self, error) && write_explanations (file, self, error)
+         && ulp_agreements_write (file, self->agreements, error)
          && (self->exact == NULL
              || write_exact (file, ULP_EXACT_NAME, self->launch, self->exact, error))
          && (self->port_exact == NULL
@@ -206,4 +218,28 @@ gboolean
 ulp_study_save (const UlpStudy *self, const char *path, GError **error)
 {
   return ulp_h5_save (path, write_study, (gpointer) self, error);
+}
+
+static gboolean
+write_explanation (hid_t file, gpointer explanation, GError **error)
+{
+  return ulp_causes_write (file, explanation, error);
+}
+
+gboolean
+ulp_study_file_add_explanation (const char *path, const UlpExplanation *explanation, GError **error)
+{
+  return ulp_h5_amend (path, write_explanation, (gpointer) explanation, error);
+}
+
+static gboolean
+write_agreements (hid_t file, gpointer agreements, GError **error)
+{
+  return ulp_agreements_write (file, agreements, error);
+}
+
+gboolean
+ulp_study_file_set_agreements (const char *path, const GPtrArray *agreements, GError **error)
+{
+  return ulp_h5_amend (path, write_agreements, (gpointer) agreements, error);
 }

@@ -98,6 +98,8 @@ ulp_study_new (UlpLaunch *launch)
   UlpStudy *self = g_atomic_rc_box_new0 (UlpStudy);
 
   self->launch = ulp_launch_ref (launch);
+  self->agreements = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_unref);
+  self->explanations = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_explanation_unref);
   self->results = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_result_free);
   return self;
 }
@@ -115,6 +117,8 @@ clear_study (gpointer data)
 
   ulp_launch_unref (self->launch);
   g_ptr_array_unref (self->results);
+  g_ptr_array_unref (self->explanations);
+  g_ptr_array_unref (self->agreements);
   g_clear_pointer (&self->exact, ulp_exact_free);
   g_clear_pointer (&self->port_exact, ulp_exact_free);
   g_free (self->command);
@@ -264,4 +268,32 @@ ulp_study_group_answers (const UlpStudy *self)
       g_ptr_array_add (answers->pdata[answer], result);
     }
   return answers;
+}
+
+UlpExplanation *
+ulp_study_find_explanation (const UlpStudy *self, const char *a, const char *b, guint output)
+{
+  for (guint i = 0; i < self->explanations->len; i++)
+    if (ulp_explanation_is_about (self->explanations->pdata[i], a, b,
+                                  ulp_launch_get_output (self->launch, output)->name))
+      return self->explanations->pdata[i];
+  return NULL;
+}
+
+UlpLaunch *
+ulp_study_get_launch_of (const UlpStudy *self, const char *name)
+{
+  UlpLaunch *port = self->launch->port;
+  g_autofree char *device = g_strndup (name, strcspn (name, "."));
+
+  for (guint i = 0; port != NULL && i < self->results->len; i++)
+    {
+      const UlpResult *result = ulp_study_get_result (self, i);
+
+      /* A device that runs only the port has no mark in its name. */
+      if (g_str_equal (result->name, name)
+          && !g_str_equal (port->source_name, self->launch->source_name))
+        return g_str_equal (result->source, port->source_name) ? port : self->launch;
+    }
+  return port != NULL && g_str_has_suffix (device, ULP_PORT_MARK) ? port : self->launch;
 }

@@ -3,6 +3,7 @@
 
 #include "case/launch.h"
 #include "core/progress.h"
+#include "study/explanation.h"
 #include "ulp/pair.h"
 
 #define ULP_EXACT_NAME "exact"
@@ -56,12 +57,14 @@ typedef struct
 typedef struct
 {
   UlpLaunch *launch;
-  GPtrArray *results;   /* UlpResult */
-  UlpExact *exact;      /* NULL if it was not asked for */
-  UlpExact *port_exact; /* of the launch's port; NULL if there is none */
-  char *command;        /* that makes this study, less its -o */
-  char *created;        /* ISO 8601 */
-  char *version;        /* of the program that made it */
+  GPtrArray *results;      /* UlpResult */
+  UlpExact *exact;         /* NULL if it was not asked for */
+  UlpExact *port_exact;    /* of the launch's port; NULL if there is none */
+  GPtrArray *explanations; /* UlpExplanation */
+  GPtrArray *agreements;   /* UlpAgreement */
+  char *command;           /* that makes this study, less its -o */
+  char *created;           /* ISO 8601 */
+  char *version;           /* of the program that made it */
 } UlpStudy;
 
 UlpResult *ulp_result_new (const char *name);
@@ -114,6 +117,13 @@ char *ulp_study_compare_ports (const UlpStudy *self, const UlpProgress *progress
 /* Sentences on what the run assumed, and on includes that it did not find. They are not kept in the
  * file, and may be empty. */
 char *ulp_study_dup_assumptions (const UlpStudy *self);
+
+/* The launch, or its port, that the result or the exact values called @name come from. */
+UlpLaunch *ulp_study_get_launch_of (const UlpStudy *self, const char *name);
+
+/* The stored one of these two, in either order; or NULL. */
+UlpExplanation *ulp_study_find_explanation (const UlpStudy *self, const char *a, const char *b,
+                                            guint output);
 
 /* The results that are ok, grouped by identical bits: a list of lists of borrowed UlpResult, in
  * the order of their first members. */

@@ -30,7 +30,14 @@ static inline Span locate(int o, int inputs, int outputs, int align_corners)
 
 static inline real blend(real a, real b, Span span)
 {
+#ifdef OBSERVED
+    /* A printf would show both products to the outside, as these variables do. */
+    const real left = a * span.w0, right = b * span.w1;
+    volatile real shown_left = left, shown_right = right;
+    return left + right;
+#else
     return a * span.w0 + b * span.w1;
+#endif
 }
 
 #define AT(z, y, x) volume[((long)(z) * height + (y)) * width + (x)]

@@ -9,3 +9,13 @@ benchmark(
   timeout: 900,
   verbose: true,
 )
+
+benchmark(
+  'explain',
+  python,
+  args: [files('explain.py'), as_written],
+  depends: [ulpscope, worker],
+  env: test_environment,
+  timeout: 900,
+  verbose: true,
+)

@@ -18,6 +18,7 @@ driver = shared_module(
   'driver.c',
   'fd-step.c',
   'image.c',
+  'small-cases.c',
   # The driver's functions are only ever looked up by name.
   c_args: '-Wno-missing-prototypes',
   include_directories: includes,

@@ -1,4 +1,4 @@
-/* Usage: as-written CASE OUT.npy
+/* Usage: as-written CASE OUT.npy [NAME=VALUE]...
  *
  * Runs the program that the exact values come from, but in the IEEE domain. It should then give
  * what a strict compiler gives, which tests the engine's tidying apart from its balls. */
@@ -17,12 +17,13 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
   UlpOutcome outcome = { 0 };
 
-  g_assert_cmpint (argc, ==, 3);
+  g_assert_cmpint (argc, >=, 3);
 
   g_autoptr (UlpCase) spec = ulp_case_open (argv[1], &error);
   g_assert_no_error (error);
   g_autoptr (UlpLaunch) launch
-      = ulp_case_bind (spec, NULL, &(UlpBindHelp){ .open_array = ulp_resolve_array }, &error);
+      = ulp_case_bind (spec, (const char *const *) argv + 3,
+                       &(UlpBindHelp){ ulp_resolve_array, ulp_resolve_array_as }, &error);
   g_assert_no_error (error);
   g_autofree char *ptx = ulp_frontend_compile_as_written (launch, &limit, &error);
   g_assert_no_error (error);

@@ -1,0 +1,214 @@
+/* ulpscope explain */
+#include "app/cli/cli.h"
+#include "app/cli/json.h"
+#include "app/cli/terminal.h"
+#include "explain/table.h"
+#include "explain/trace.h"
+#include "run/run.h"
+#include "study/file.h"
+
+enum
+{
+  MOST_CAUSES = 20
+};
+
+/* "44,18,49", less any leading axes of length one; or one number, which counts in C order. */
+static gboolean
+parse_index (const char *text, const UlpShape *shape, uint64_t *position, GError **error)
+{
+  g_autofree char *wanted = ulp_shape_to_string (shape);
+  uint64_t index[ULP_MAX_AXES] = { 0 };
+  UlpShape given;
+  gboolean fits = ulp_shape_parse (text, &given, NULL) && given.rank > 0
+                  && given.rank <= MAX (shape->rank, 1);
+
+  if (fits && given.rank == 1 && (*position = given.length[0]) < ulp_shape_count (shape))
+    return TRUE;
+  for (int axis = 0; fits && axis < shape->rank; axis++)
+    {
+      int own = axis - (shape->rank - given.rank);
+
+      fits = own < 0 ? shape->length[axis] == 1
+                     : (index[axis] = given.length[own]) < shape->length[axis];
+    }
+  *position = ulp_shape_ravel (shape, index);
+  return (fits && given.rank > 1)
+         || ulp_fail (error, ULP_ERROR_USAGE, _ ("“%s” is no index into an array of shape %s"),
+                      text, wanted);
+}
+
+static void
+add_explanation (JsonBuilder *json, const UlpExplanation *self)
+{
+  ulp_json_text (json, "verdict", ulp_verdict_names[self->verdict]);
+  ulp_json_text (json, "output", self->output);
+  ulp_json_count (json, "differing", self->differing);
+  ulp_json_count (json, "proven", self->proven);
+  ulp_json_count (json, "consistent", self->consistent);
+  ulp_json_count (json, "unexplained", self->unexplained);
+  ulp_json_text (json, "summary", self->summary);
+  ulp_json_text (json, "remarks", self->remarks);
+  ulp_json_begin_list (json, "causes");
+  for (guint i = 0; i < self->causes->len; i++)
+    {
+      const UlpCause *cause = ulp_explanation_get_cause (self, i);
+
+      ulp_json_begin_object (json, NULL);
+      ulp_json_text (json, "kind", ulp_cause_kind_names[cause->kind]);
+      ulp_json_text (json, "evidence", ulp_evidence_names[cause->evidence]);
+      ulp_json_text (json, "result", cause->result);
+      ulp_json_text (json, "file", cause->file);
+      ulp_json_count (json, "line", cause->line);
+      ulp_json_count (json, "column", cause->column);
+      ulp_json_text (json, "expression", cause->expression);
+      ulp_json_count (json, "elements", cause->elements);
+      ulp_json_text (json, "message", cause->message);
+      json_builder_end_object (json);
+    }
+  json_builder_end_array (json);
+}
+
+static void
+add_step_number (JsonBuilder *json, const char *name, guint step)
+{
+  if (step != ULP_NO_STEP)
+    ulp_json_count (json, name, step);
+  else
+    ulp_json_text (json, name, NULL);
+}
+
+static void
+add_trace (JsonBuilder *json, const UlpTrace *trace, const char *summary)
+{
+  static const char *const runs[] = { "a", "b", "true" };
+
+  ulp_json_begin_object (json, "trace");
+  ulp_json_text (json, "summary", summary);
+  ulp_json_boolean (json, "faithful", trace->is_faithful[0] && trace->is_faithful[1]);
+  add_step_number (json, "parting", trace->parting);
+  add_step_number (json, "branch",
+                   trace->branch != ULP_NO_STEP ? trace->branch : trace->true_branch);
+  add_step_number (json, "cancellation", trace->cancellation);
+  ulp_json_begin_list (json, "steps");
+  for (guint i = 0; i < trace->steps->len; i++)
+    {
+      const UlpTraceStep *step = ulp_trace_get_step (trace, i);
+
+      ulp_json_begin_object (json, NULL);
+      ulp_json_text (json, "file", step->file);
+      ulp_json_count (json, "line", step->instruction.position.line);
+      ulp_json_count (json, "column", step->instruction.position.column);
+      ulp_json_text (json, "expression", step->expression);
+      for (int run = 0; run < ULP_TRACE_RUNS; run++)
+        if (step->values[run].ran)
+          ulp_json_real (json, runs[run], step->values[run].value);
+        else
+          ulp_json_text (json, runs[run], NULL);
+      json_builder_end_object (json);
+    }
+  json_builder_end_array (json);
+  json_builder_end_object (json);
+}
+
+static void
+print_explanation (const UlpExplanation *self)
+{
+  g_autofree char *headline = ulp_explanation_dup_headline (self);
+  g_autoptr (UlpTable) table = ulp_tabulate_causes (self, MOST_CAUSES);
+
+  ulp_print ("%s\n", headline);
+  if (self->differing == 0)
+    return;
+  ulp_print ("\n");
+  ulp_print_table (table);
+  if (*self->remarks != '\0')
+    ulp_print ("\n%s\n", self->remarks);
+}
+
+static void
+show_trace (UlpCall *call, const UlpTrace *trace)
+{
+  g_autofree char *summary = ulp_trace_dup_summary (trace);
+  g_autoptr (UlpTable) table = ulp_trace_tabulate (trace);
+
+  if (call->json != NULL)
+    {
+      add_trace (call->json, trace, summary);
+      return;
+    }
+  ulp_print ("\n");
+  ulp_print (_ ("The work-item that writes %s:"), trace->place);
+  ulp_print ("\n\n");
+  ulp_print_table (table);
+  ulp_print ("\n%s\n", summary);
+}
+
+/* A study that cannot be written to is still worth explaining. */
+static void
+store (const char *path, const UlpExplanation *explanation)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (explanation->differing > 0 && !ulp_study_file_add_explanation (path, explanation, &error))
+    ulp_print_error (error->message);
+}
+
+static UlpExit
+run (UlpCall *call, GError **error)
+{
+  g_autofree char *at = NULL, *output_name = NULL, *timeout = NULL;
+  gboolean no_store = FALSE;
+  UlpLimit limit = { ULP_DEFAULT_TIMEOUT, &call->progress };
+  const GOptionEntry options[] = {
+    ULP_OPTION ("at", 0, &at, N_ ("Trace the element at this index, operation by operation"),
+                "Z,Y,X"),
+    ULP_OPTION ("output", 0, &output_name,
+                N_ ("The output to explain; by default, the first that differs"), "NAME"),
+    ULP_OPTION ("timeout", 0, &timeout, N_ ("Give up on a compiler or a replay after this long"),
+                "SECONDS"),
+    { "no-store", 0, 0, G_OPTION_ARG_NONE, &no_store, N_ ("Leave the study as it is"), NULL },
+    G_OPTION_ENTRY_NULL,
+  };
+
+  if (!ulp_call_parse (call, options, error)
+      || !ulp_parse_amount ("--timeout", timeout, &limit.seconds, error))
+    return ULP_EXIT_ERROR;
+  limit.seconds = limit.seconds > 0 ? limit.seconds : G_MAXDOUBLE;
+
+  const char *path = call->operands[0], *a = call->operands[1], *b = call->operands[2];
+  g_autoptr (UlpStudy) study = ulp_study_load (path, error);
+  guint output = study != NULL ? ulp_study_find_differing_output (study, a, b) : 0;
+  uint64_t position = 0;
+  if (study == NULL
+      || (output_name != NULL
+          && !ulp_launch_find_output (study->launch, output_name, &output, error))
+      || (at != NULL
+          && !parse_index (at, &ulp_launch_get_output (study->launch, output)->value->shape,
+                           &position, error)))
+    return ULP_EXIT_ERROR;
+
+  g_autoptr (UlpInquiry) inquiry = ulp_inquiry_new (study, a, b, output, &limit, error);
+  g_autoptr (UlpTrace) trace
+      = inquiry != NULL && at != NULL ? ulp_trace_new (inquiry, position, &limit, error) : NULL;
+  if (inquiry == NULL || (at != NULL && trace == NULL))
+    return ULP_EXIT_ERROR;
+
+  if (call->json != NULL)
+    add_explanation (call->json, inquiry->explanation);
+  else
+    print_explanation (inquiry->explanation);
+  if (trace != NULL)
+    show_trace (call, trace);
+  if (!no_store)
+    store (path, inquiry->explanation);
+  return ULP_EXIT_DONE;
+}
+
+const UlpCommand ulp_explain_command = {
+  "explain",
+  "STUDY.h5 A B",
+  N_ ("Find the operations that make two results differ"),
+  "ulpscope explain fd.h5 gcc.strict opencl0.default --at 37,3,49",
+  3,
+  run,
+};

@@ -1,0 +1,60 @@
+#include "explain/account.h"
+
+void
+ulp_account_clear (UlpAccount *self)
+{
+  g_free (self->label);
+  g_clear_pointer (&self->values, g_bytes_unref);
+  ulp_oracle_free (self->oracle);
+  ulp_replayer_unref (self->replayer);
+  ulp_launch_unref (self->launch);
+  ulp_model_clear (&self->model);
+  g_free (self->standings);
+  g_clear_pointer (&self->causes, g_ptr_array_unref);
+}
+
+void
+ulp_account_take_fit (UlpAccount *self, const UlpFit *fit, GBytes *target)
+{
+  GBytes *replayed = fit->is_credible ? fit->values : self->replayer->plain;
+  UlpElements found = ulp_elements (self->dtype, replayed),
+              wanted = ulp_elements (self->dtype, target);
+
+  ulp_model_clear (&self->model);
+  self->model = fit->is_credible
+                    ? ulp_model_copy (&fit->model)
+                    : (UlpModel){ { ulp_hypothesis_new (self->replayer->sites, self->oracle) } };
+  self->is_bit_for_bit = g_bytes_equal (replayed, target);
+  self->replayed = self->count;
+  memset (self->standings, ULP_STANDING_REPLAYED, self->count);
+  for (uint64_t i = 0; !self->is_bit_for_bit && i < self->count; i++)
+    if (ulp_elements_differ (found, wanted, i))
+      {
+        self->standings[i] = ULP_STANDING_OPEN;
+        self->replayed--;
+      }
+}
+
+static gboolean
+has_open (const UlpAccount *self, const guint8 *wanted)
+{
+  for (uint64_t i = 0; self->replayed < self->count && i < self->count; i++)
+    if (wanted[i] != 0 && self->standings[i] == ULP_STANDING_OPEN)
+      return TRUE;
+  return FALSE;
+}
+
+void
+ulp_account_settle (UlpAccount *self, UlpBench *bench, const guint8 *wanted)
+{
+  self->oracle = ulp_oracle_new (bench, self->result, self->replayer->sites);
+
+  g_auto (UlpFit) fit = ulp_search (self->replayer, self->oracle, self->values);
+  ulp_account_take_fit (self, &fit, self->values);
+  if (!has_open (self, wanted))
+    return;
+  if (ulp_bench_find_device (bench, self->result) != NULL)
+    ulp_account_rebuild (self, bench);
+  else
+    ulp_account_bound (self, fit.model.parts[0]);
+}

@@ -1,0 +1,48 @@
+/* How one result came about: for each of its elements, what reproduces it. */
+#pragma once
+
+#include "explain/search.h"
+
+/* The values of an account's standings. */
+enum
+{
+  ULP_STANDING_OPEN,
+  ULP_STANDING_REPLAYED,
+  ULP_STANDING_FIRST_CAUSE,
+  ULP_MOST_ACCOUNT_CAUSES = G_MAXUINT8 - ULP_STANDING_FIRST_CAUSE
+};
+
+typedef struct
+{
+  const UlpResult *result; /* NULL for exact values, which need no account */
+  char *label;
+  UlpDtype dtype;
+  uint64_t count;
+  GBytes *values;
+
+  UlpLaunch *launch;     /* with the result's own macros */
+  UlpReplayer *replayer; /* NULL if the engine cannot run it */
+  UlpOracle *oracle;
+  UlpModel model; /* empty until it is settled */
+
+  guint8 *standings;       /* for each element */
+  GPtrArray *causes;       /* UlpCause: those whose evidence is a rebuild or a bound */
+  uint64_t replayed;       /* elements that the replay gives, after any rebuild */
+  gboolean is_bit_for_bit; /* to the signs of zeros and the payloads of NaNs */
+  gboolean is_rebuilt;
+} UlpAccount;
+
+void ulp_account_clear (UlpAccount *self);
+
+/* Tries a replay, then rebuilds, then bounds, until no element whose byte in @wanted is set is
+ * open.
+ */
+void ulp_account_settle (UlpAccount *self, UlpBench *bench, const guint8 *wanted);
+
+/* The steps of that, for elements that are open. */
+void ulp_account_rebuild (UlpAccount *self, UlpBench *bench);
+void ulp_account_bound (UlpAccount *self, const UlpHypothesis *guess);
+
+/* Takes the model of @fit to @target, or an empty one if that is not credible. Elements that
+ * it gives are then replayed, and the others open. */
+void ulp_account_take_fit (UlpAccount *self, const UlpFit *fit, GBytes *target);

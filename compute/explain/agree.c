@@ -1,0 +1,356 @@
+#include "explain/agree.h"
+
+#include "explain/inquiry.h"
+#include "ulp/sentence.h"
+
+#include <math.h>
+
+enum
+{
+  TIMINGS = 2, /* the best counts */
+  MOST_WORDS = 8
+};
+
+typedef struct
+{
+  const UlpStudy *study;
+  const UlpLimit *limit;
+  const UlpResult *reference;
+
+  /* Of the present device */
+  const UlpDevice *device;
+  UlpLaunch *launch;
+
+} Agreeing;
+
+static const char *
+get_flags (const Agreeing *self, UlpProfile profile)
+{
+  return self->device->kind->get_flags (self->device, profile);
+}
+
+/* The result, and NAME.again if a second launch differs; NULL if it is cancelled. */
+static GPtrArray *
+run (const Agreeing *self, const char *flags, GError **error)
+{
+  g_autofree char *name = g_strconcat (self->device->name, ".agreed", NULL);
+
+  return ulp_device_run (self->device, self->launch, name, "agreed", flags, self->limit, error);
+}
+
+static gboolean
+is_ok (const GPtrArray *results)
+{
+  return ((const UlpResult *) results->pdata[0])->status == ULP_STATUS_OK;
+}
+
+static gboolean
+has_bits_of (const GPtrArray *results, const UlpResult *wanted)
+{
+  const UlpResult *result = results->pdata[0];
+  gboolean same = is_ok (results) && results->len == 1;
+
+  for (guint i = 0; same && i < wanted->outputs->len; i++)
+    if (!ulp_array_compare_bits (result->outputs->pdata[i], wanted->outputs->pdata[i], &same, NULL))
+      return FALSE;
+  return same;
+}
+
+/* What strict has and default lacks. A CPU compiler may also have to be kept from folding calls. */
+static GPtrArray *
+list_words (const Agreeing *self)
+{
+  GPtrArray *words = ulp_split_flags (get_flags (self, ULP_PROFILE_STRICT), NULL);
+  g_autoptr (GPtrArray) usual = ulp_split_flags (get_flags (self, ULP_PROFILE_DEFAULT), NULL);
+
+  for (guint i = words->len; i-- > 0;)
+    if (g_ptr_array_find_with_equal_func (usual, words->pdata[i], g_str_equal, NULL))
+      g_ptr_array_remove_index (words, i);
+  if (self->device->kind->backend == ULP_BACKEND_CPU)
+    g_ptr_array_add (words, g_strdup ("-fno-builtin"));
+  g_assert (words->len <= MOST_WORDS);
+  return words;
+}
+
+static char *
+join_words (const char *start, const GPtrArray *words, guint subset)
+{
+  GString *flags = g_string_new (start);
+
+  for (guint i = 0; i < words->len; i++)
+    if (subset >> i & 1)
+      g_string_append_printf (flags, "%s%s", flags->len > 0 ? " " : "",
+                              (const char *) words->pdata[i]);
+  return g_string_free (flags, FALSE);
+}
+
+/* Sets the flags and the change of @agreement to the fewest words that give @wanted, and *@found
+ * to that run; or leaves all three. */
+static gboolean
+find_least_change (const Agreeing *self, const UlpResult *wanted, UlpAgreement *agreement,
+                   GPtrArray **found, GError **error)
+{
+  g_autoptr (GPtrArray) words = list_words (self);
+
+  for (guint size = 0; size <= words->len; size++)
+    for (guint subset = 0; subset < 1U << words->len; subset++)
+      {
+        if ((guint) __builtin_popcount (subset) != size)
+          continue;
+
+        g_autofree char *flags = join_words (get_flags (self, ULP_PROFILE_DEFAULT), words, subset);
+        g_autoptr (GPtrArray) results = run (self, flags, error);
+        if (results == NULL)
+          return FALSE;
+        if (has_bits_of (results, wanted))
+          {
+            ulp_set_string (&agreement->flags, flags);
+            g_free (agreement->change);
+            agreement->change = join_words ("", words, subset);
+            *found = g_steal_pointer (&results);
+            return TRUE;
+          }
+      }
+  return TRUE;
+}
+
+/* In turns, so that a busy moment hurts both alike. */
+static gboolean
+measure_slowdown (const Agreeing *self, UlpAgreement *agreement, GError **error)
+{
+  const char *flags[] = { get_flags (self, ULP_PROFILE_DEFAULT), agreement->flags };
+  double best[] = { INFINITY, INFINITY };
+
+  for (int i = 0; i < 2 * TIMINGS && !g_str_equal (flags[0], flags[1]); i++)
+    {
+      g_autoptr (GPtrArray) results = run (self, flags[i % 2], error);
+
+      if (results == NULL)
+        return FALSE;
+      if (is_ok (results))
+        best[i % 2] = MIN (best[i % 2], ((const UlpResult *) results->pdata[0])->seconds);
+    }
+  agreement->slowdown = g_str_equal (flags[0], flags[1]) ? 1 : best[1] / best[0];
+  return TRUE;
+}
+
+static const char *
+advise (UlpCauseKind kind)
+{
+  switch (kind)
+    {
+    case ULP_CAUSE_MATH_LIBRARY:
+      return _ ("No flag changes a math library: write that function in the kernel with + - * / "
+                "and fma, or compute it once and pass it in.");
+    case ULP_CAUSE_CONSTANT_FOLDING:
+      return _ ("Write that value as a literal, or pass it as an argument.");
+    case ULP_CAUSE_APPROX_DIV:
+    case ULP_CAUSE_APPROX_SQRT:
+      return _ ("Use plain / and sqrt there, or compute it in double.");
+    case ULP_CAUSE_RUN_TO_RUN:
+      return _ ("No flag fixes that: add in a fixed order, or in integers.");
+    default:
+      return "";
+    }
+}
+
+static void
+add_copy (UlpStudy *study, const UlpResult *result, const char *name)
+{
+  UlpResult *copy = ulp_result_copy_as (result, name);
+
+  for (guint i = 0; i < result->outputs->len; i++)
+    g_ptr_array_add (copy->outputs, ulp_array_ref (result->outputs->pdata[i]));
+  g_ptr_array_add (study->results, copy);
+}
+
+static gboolean
+say_obstacle (const Agreeing *self, const GPtrArray *strict, GString *message, GError **error)
+{
+  g_autoptr (UlpStudy) study = ulp_study_new (self->study->launch);
+  g_autofree char *name = g_strconcat (self->device->name, ".strict", NULL);
+  g_autofree char *again = g_strconcat (name, ".again", NULL);
+  const char *other = strict->len > 1 ? again : self->reference->name;
+
+  /* The study's own result of this name is from another day, or another compiler. */
+  if (g_str_equal (name, other))
+    {
+      ulp_say (message, _ ("It no longer gives the bits of the stored %s."), name);
+      return TRUE;
+    }
+  add_copy (study, strict->len > 1 ? strict->pdata[1] : self->reference, other);
+  add_copy (study, strict->pdata[0], name);
+
+  guint output = 0;
+  for (gboolean same = TRUE; output + 1 < study->launch->outputs->len; output++)
+    if (!ulp_array_compare_bits (ulp_study_get_result (study, 0)->outputs->pdata[output],
+                                 ulp_study_get_result (study, 1)->outputs->pdata[output], &same,
+                                 NULL)
+        || !same)
+      break;
+
+  g_autoptr (UlpInquiry) inquiry = ulp_inquiry_new (study, other, name, output, self->limit, error);
+  if (inquiry == NULL)
+    return FALSE;
+
+  const UlpExplanation *found = inquiry->explanation;
+  if (found->differing == 0)
+    ulp_say (message, "%s", _ ("Only signs of zero or NaN payloads still differ."));
+  else if (found->verdict == ULP_VERDICT_SUSPECT)
+    ulp_say (message, "%s", found->summary);
+  else
+    ulp_say (message, "%s %s", ulp_explanation_get_cause (found, 0)->message,
+             advise (ulp_explanation_get_cause (found, 0)->kind));
+  return TRUE;
+}
+
+/* As it goes into a build. */
+static char *
+dup_paste (const Agreeing *self, const char *change)
+{
+  const char *word = "fp-contract=off";
+
+  if (self->device->kind->backend != ULP_BACKEND_OPENCL || !g_str_has_prefix (change, word))
+    return g_strdup (change);
+  return g_strconcat ("#pragma OPENCL FP_CONTRACT OFF", change[strlen (word)] != '\0' ? "\n" : "",
+                      change + strlen (word) + (change[strlen (word)] != '\0'), NULL);
+}
+
+static gboolean
+agree_on_device (const Agreeing *self, const GPtrArray *strict, UlpAgreement *agreement,
+                 GError **error)
+{
+  g_autoptr (GString) message = g_string_new (NULL);
+  g_autoptr (GPtrArray) found = NULL;
+  gboolean is_steady = strict->len == 1;
+
+  ulp_set_string (&agreement->flags, get_flags (self, ULP_PROFILE_DEFAULT));
+  if (is_steady
+      && (has_bits_of (strict, self->reference) || self->device->kind->backend == ULP_BACKEND_CPU)
+      && !find_least_change (self, self->reference, agreement, &found, error))
+    return FALSE;
+  agreement->identical = found != NULL;
+  if (agreement->identical)
+    ulp_say (message,
+             *agreement->change != '\0' ? _ ("A run with these flags gives the bits of %s.")
+                                        : _ ("It gives the bits of %s as it is."),
+             self->reference->name);
+  else
+    {
+      ulp_say (message, _ ("No flags give the bits of %s."), self->reference->name);
+      if ((is_steady && !find_least_change (self, strict->pdata[0], agreement, &found, error))
+          || !say_obstacle (self, strict, message, error))
+        return FALSE;
+    }
+  if (self->device->kind->origin == ULP_ORIGIN_EMULATED)
+    ulp_say (message, "%s", _ ("It is emulated, so its slowdown says nothing about a GPU."));
+  ulp_set_string (&agreement->message, g_strchomp (message->str));
+  g_free (agreement->paste);
+  agreement->paste = dup_paste (self, agreement->change);
+  return measure_slowdown (self, agreement, error);
+}
+
+/* The first strict result of the answer that has the most; NULL if there is none. */
+static const UlpResult *
+find_reference (const UlpStudy *study)
+{
+  g_autoptr (GPtrArray) answers = ulp_study_group_answers (study);
+  const UlpResult *best = NULL;
+  guint most = 0;
+
+  for (guint i = 0; i < answers->len; i++)
+    {
+      const GPtrArray *members = answers->pdata[i];
+      const UlpResult *first = NULL;
+      guint count = 0;
+
+      for (guint j = members->len; j-- > 0;)
+        if (g_str_has_suffix (((const UlpResult *) members->pdata[j])->name, ".strict")
+            && ((const UlpResult *) members->pdata[j])->origin != ULP_ORIGIN_IMPORTED)
+          {
+            first = members->pdata[j];
+            count++;
+          }
+      best = count > most ? first : best;
+      most = MAX (most, count);
+    }
+  return best;
+}
+
+static gboolean
+is_first_of_device (const UlpStudy *study, guint place)
+{
+  const UlpResult *result = ulp_study_get_result (study, place);
+
+  for (guint i = 0; i < place; i++)
+    if (ulp_study_get_result (study, i)->status == ULP_STATUS_OK
+        && g_str_equal (ulp_study_get_result (study, i)->device, result->device))
+      return FALSE;
+  return result->status == ULP_STATUS_OK && result->origin != ULP_ORIGIN_IMPORTED;
+}
+
+GPtrArray *
+ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit, GError **error)
+{
+  g_autoptr (GPtrArray) agreements
+      = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_unref);
+  g_autoptr (GPtrArray) own_reference = NULL;
+  Agreeing self = { study, limit, find_reference (study) };
+
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      const UlpResult *result = ulp_study_get_result (study, i);
+
+      if (!is_first_of_device (study, i))
+        continue;
+
+      UlpAgreement *agreement = ulp_agreement_new (result->device);
+      g_autofree char *step = g_strdup_printf (_ ("Trying flags on %s"), result->device);
+      g_autofree char *name = g_strconcat (result->device, ".strict", NULL);
+      g_ptr_array_add (agreements, agreement);
+      ulp_progress_report (limit->progress, step, (double) i / study->results->len);
+      self.device = ulp_devices_lookup (devices, result->device, NULL);
+      self.launch = ulp_study_get_launch_of (study, result->name);
+      if (self.device == NULL || self.device->reason != NULL)
+        {
+          ulp_set_string (&agreement->message, _ ("This device is not on this machine."));
+          continue;
+        }
+
+      g_autoptr (GPtrArray) strict
+          = ulp_device_run (self.device, self.launch, name, "strict",
+                            get_flags (&self, ULP_PROFILE_STRICT), limit, error);
+      if (strict == NULL)
+        return NULL;
+      if (is_ok (strict) && self.reference == NULL)
+        self.reference = (own_reference = g_ptr_array_ref (strict))->pdata[0];
+      if (!is_ok (strict))
+        ulp_set_string (&agreement->message, ((const UlpResult *) strict->pdata[0])->message);
+      else if (!agree_on_device (&self, strict, agreement, error))
+        return NULL;
+    }
+  return g_steal_pointer (&agreements);
+}
+
+UlpTable *
+ulp_tabulate_agreements (const GPtrArray *agreements)
+{
+  UlpTable *table = ulp_table_new ();
+
+  ulp_table_add_column (table, _ ("Device"), 'l');
+  ulp_table_add_column (table, _ ("Add to the default build"), 'l');
+  ulp_table_add_column (table, _ ("Strict bits"), 'l');
+  ulp_table_add_column (table, _ ("Slowdown"), 'r');
+  for (guint i = 0; i < agreements->len; i++)
+    {
+      const UlpAgreement *agreement = agreements->pdata[i];
+
+      ulp_table_add (table, agreement->name);
+      ulp_table_add (table, *agreement->paste != '\0' ? agreement->paste : "–");
+      ulp_table_add (table, agreement->identical ? _ ("yes") : _ ("no"));
+      ulp_table_add (table, isfinite (agreement->slowdown)
+                                ? ulp_text_printf ("%.2f×", agreement->slowdown).text
+                                : "–");
+    }
+  return table;
+}

@@ -1,0 +1,13 @@
+/* Finds the least change of flags that makes each device give the strict bits. Flags interact, so
+ * nothing is concluded but from a run. */
+#pragma once
+
+#include "core/table.h"
+#include "device/device.h"
+
+/* A UlpAgreement for each device that made a result of @study. This compiles and runs its kernel.
+ */
+GPtrArray *ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit,
+                      GError **error);
+
+UlpTable *ulp_tabulate_agreements (const GPtrArray *agreements);

@@ -1,0 +1,34 @@
+/* Tells, in one pass, which change each element's difference comes from.
+ *
+ * Every number is carried under both hypotheses, with the site at which its two values parted. A
+ * difference that rounding absorbs is forgotten, and of several that meet, the earliest counts. */
+#pragma once
+
+#include "explain/replay.h"
+
+/* A site, and whether it was its flush that mattered. 0 is none. */
+typedef guint32 UlpBlame;
+
+static inline UlpBlame
+ulp_blame_new (guint site, gboolean is_flush)
+{
+  return 2 * (site + 1) + (is_flush != 0);
+}
+
+static inline guint
+ulp_blame_get_site (UlpBlame self)
+{
+  return self / 2 - 1;
+}
+
+static inline gboolean
+ulp_blame_is_flush (UlpBlame self)
+{
+  return self % 2 != 0;
+}
+
+/* Gives a float for each element, which holds its UlpBlame; or NULL if the pass failed. Only those
+ * whose byte in @wanted is set count. One that is 0 differs by way of a branch or an index, and
+ * *@steering is then the likeliest blame, or 0 if the hypotheses do not differ. */
+GBytes *ulp_blame (const UlpReplayer *replayer, const UlpHypothesis *own,
+                   const UlpHypothesis *other, const guint8 *wanted, UlpBlame *steering);

@@ -1,0 +1,254 @@
+#include "explain/inquiry.h"
+
+#include "explain/ledger.h"
+#include "explain/verdict.h"
+#include "explain/words.h"
+#include "frontend/clang.h"
+
+#define AGAIN ".again"
+
+/* How much further apart two results may be than two launches were, and still be such noise. */
+enum
+{
+  NOISE_MARGIN = 4
+};
+
+static const UlpResult *
+find_result (const UlpStudy *study, const char *name)
+{
+  for (guint i = 0; i < study->results->len; i++)
+    if (g_str_equal (ulp_study_get_result (study, i)->name, name)
+        && ulp_study_get_result (study, i)->status == ULP_STATUS_OK)
+      return ulp_study_get_result (study, i);
+  return NULL;
+}
+
+guint
+ulp_study_find_differing_output (const UlpStudy *study, const char *a, const char *b)
+{
+  const UlpResult *first = find_result (study, a), *second = find_result (study, b);
+
+  for (guint i = 0; first != NULL && second != NULL && i < first->outputs->len; i++)
+    if (first->outputs->pdata[i] != second->outputs->pdata[i])
+      return i;
+  return 0;
+}
+
+/* The launch's own, then those of the -D flags. */
+static UlpLaunch *
+find_launch (const UlpStudy *study, const char *name, const UlpResult *result)
+{
+  UlpLaunch *launch = ulp_study_get_launch_of (study, name);
+  g_autoptr (GPtrArray) flags = result != NULL ? ulp_split_flags (result->flags, NULL) : NULL;
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+
+  for (guint i = 0; flags != NULL && i < flags->len; i++)
+    if (g_str_equal (flags->pdata[i], "-D") && i + 1 < flags->len)
+      g_strv_builder_add (builder, flags->pdata[++i]);
+    else if (g_str_has_prefix (flags->pdata[i], "-D"))
+      g_strv_builder_add (builder, (const char *) flags->pdata[i] + 2);
+
+  g_auto (GStrv) defines = g_strv_builder_end (builder);
+  return defines[0] != NULL ? ulp_launch_vary (launch, (const char *const *) defines, "")
+                            : ulp_launch_ref (launch);
+}
+
+static gboolean
+open_account (UlpInquiry *self, UlpAccount *account, const UlpSide *side, const char *name,
+              GError **error)
+{
+  *account = (UlpAccount){ find_result (self->study, name), ulp_side_dup_label (side),
+                           side->values->dtype, ulp_array_count (side->values) };
+  account->launch = find_launch (self->study, name, account->result);
+  account->causes = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_cause_free);
+  if ((account->values = ulp_array_load (side->values, error)) == NULL
+      || (account->standings = ulp_array_allocate (ULP_UINT8, account->count, error)) == NULL)
+    return FALSE;
+  if (account->result == NULL)
+    memset (account->standings, ULP_STANDING_REPLAYED, account->count);
+  return TRUE;
+}
+
+/* Sides whose PTX is the same share one. What the engine cannot run is no error. */
+static gboolean
+make_replayers (UlpInquiry *self, GError **error)
+{
+  UlpAccount *a = &self->sides[0], *b = &self->sides[1];
+  g_autoptr (GError) failure = NULL;
+
+  if (a->replayer != NULL || self->obstacle != NULL)
+    return TRUE;
+  ulp_progress_report (self->limit.progress, _ ("Replaying the kernel"), 0);
+
+  g_autofree char *first = ulp_frontend_compile_as_written (a->launch, &self->limit, &failure);
+  g_autofree char *second
+      = first == NULL || a->launch == b->launch
+            ? g_strdup (first)
+            : ulp_frontend_compile_as_written (b->launch, &self->limit, &failure);
+  if (second != NULL
+      && (a->replayer = ulp_replayer_new (first, a->launch, self->output, &self->limit, &failure))
+             != NULL)
+    b->replayer = g_str_equal (first, second) && a->launch->arguments == b->launch->arguments
+                      ? ulp_replayer_ref (a->replayer)
+                      : ulp_replayer_new (second, b->launch, self->output, &self->limit, &failure);
+  if (failure != NULL)
+    {
+      g_clear_pointer (&a->replayer, ulp_replayer_unref);
+      self->obstacle = g_strdup (failure->message);
+    }
+  return ulp_progress_check (self->limit.progress, error);
+}
+
+static gboolean
+settle_accounts (UlpInquiry *self, const guint8 *wanted, GError **error)
+{
+  for (int i = 0; i < 2 && self->obstacle == NULL; i++)
+    {
+      UlpAccount *account = &self->sides[i];
+      g_autofree char *step = g_strdup_printf (_ ("Reproducing %s"), account->label);
+
+      ulp_progress_report (self->limit.progress, step, (1 + i) / 4.0);
+      if (account->result != NULL && account->model.parts[0] == NULL)
+        ulp_account_settle (account, &self->bench, wanted);
+    }
+  return ulp_progress_check (self->limit.progress, error);
+}
+
+/* The other launch of the same build, if that gave other bits. */
+static const UlpResult *
+find_twin (const UlpStudy *study, const UlpResult *result)
+{
+  g_autofree char *name = g_str_has_suffix (result->name, AGAIN)
+                              ? g_strndup (result->name, strlen (result->name) - strlen (AGAIN))
+                              : g_strconcat (result->name, AGAIN, NULL);
+
+  return result->origin != ULP_ORIGIN_IMPORTED ? find_result (study, name) : NULL;
+}
+
+static double
+measure_gap (UlpElements a, UlpElements b, uint64_t i)
+{
+  UlpDistance distance
+      = ulp_distance_between (a.dtype, ulp_elements_get (a, i), ulp_elements_get (b, i));
+
+  return ulp_distance_is_mismatch (&distance) ? G_MAXDOUBLE : distance.absolute;
+}
+
+/* An element that chance left equal in two launches is as unsteady as those beside it. */
+static gboolean
+enter_reruns (UlpInquiry *self, const UlpAccount *account, UlpLedger *ledger, gboolean *has_race,
+              GError **error)
+{
+  const UlpResult *twin = account->result != NULL ? find_twin (self->study, account->result) : NULL;
+  g_autoptr (GBytes) bytes
+      = twin != NULL ? ulp_array_load (twin->outputs->pdata[self->output], error) : NULL;
+
+  if (bytes == NULL)
+    return twin == NULL;
+
+  UlpElements own = ulp_elements (account->dtype, account->values),
+              again = ulp_elements (account->dtype, bytes);
+  UlpElements a = ulp_elements (account->dtype, self->sides[0].values),
+              b = ulp_elements (account->dtype, self->sides[1].values);
+  uint64_t unsteady = 0;
+  double noise = 0;
+  for (uint64_t i = 0; i < account->count; i++)
+    if (ulp_elements_differ (own, again, i))
+      {
+        unsteady++;
+        noise = MAX (noise, measure_gap (own, again, i));
+      }
+
+  guint16 cause = ulp_ledger_add (ledger, ulp_word_rerun (account));
+  for (uint64_t i = 0; i < account->count; i++)
+    if (ledger->is_open[i] && (2 * unsteady > account->count || ulp_elements_differ (own, again, i))
+        && measure_gap (a, b, i) / NOISE_MARGIN <= noise)
+      ulp_ledger_enter (ledger, i, cause);
+  *has_race
+      |= unsteady > 0 && (account->replayer == NULL || account->replayer->sites->atomic == NULL);
+  return TRUE;
+}
+
+static gboolean
+investigate (UlpInquiry *self, UlpFindings *findings, GError **error)
+{
+  UlpAccount *a = &self->sides[0], *b = &self->sides[1];
+  g_auto (UlpLedger) ledger = { 0 };
+
+  if (!ulp_ledger_init (&ledger, findings->pair, a, b, error))
+    return FALSE;
+  if (ledger.open > 0
+      && (!make_replayers (self, error)
+          || !enter_reruns (self, a, &ledger, &findings->has_race, error)
+          || !enter_reruns (self, b, &ledger, &findings->has_race, error)))
+    return FALSE;
+  if (ledger.open > 0 && self->obstacle == NULL)
+    {
+      if (!settle_accounts (self, ledger.is_open, error))
+        return FALSE;
+      ulp_progress_report (self->limit.progress, _ ("Tracing the differences"), 0.75);
+      ulp_ledger_enter_accounts (&ledger, a, b);
+    }
+  ulp_ledger_close (&ledger, self->explanation);
+  findings->obstacle = self->obstacle;
+  return ulp_progress_check (self->limit.progress, error);
+}
+
+/* The replayers and the bench point at our own copies, which outlive the caller's. */
+static void
+set_limit (UlpInquiry *self, const UlpLimit *limit)
+{
+  self->progress = limit->progress != NULL ? *limit->progress : (UlpProgress){ 0 };
+  self->limit = (UlpLimit){ limit->seconds, &self->progress };
+  self->bench.limit = &self->limit;
+}
+
+UlpInquiry *
+ulp_inquiry_new (UlpStudy *study, const char *a, const char *b, guint output, const UlpLimit *limit,
+                 GError **error)
+{
+  g_autoptr (UlpSide) first = ulp_study_dup_side (study, a, output, error);
+  g_autoptr (UlpSide) second = first != NULL ? ulp_study_dup_side (study, b, output, error) : NULL;
+  g_autoptr (UlpPair) pair = second != NULL ? ulp_pair_new (first, second, error) : NULL;
+
+  if (pair == NULL)
+    return NULL;
+
+  g_autoptr (UlpInquiry) self = g_new0 (UlpInquiry, 1);
+  UlpFindings findings = { pair, self->sides, output };
+  self->explanation
+      = ulp_explanation_new (a, b, ulp_launch_get_output (study->launch, output)->name);
+  self->study = ulp_study_ref (study);
+  self->output = output;
+  set_limit (self, limit);
+  return open_account (self, &self->sides[0], first, a, error)
+                 && open_account (self, &self->sides[1], second, b, error)
+                 && investigate (self, &findings, error)
+                 && ulp_judge (self->explanation, &findings, &self->limit, error)
+             ? g_steal_pointer (&self)
+             : NULL;
+}
+
+gboolean
+ulp_inquiry_prepare (UlpInquiry *self, const UlpLimit *limit, GError **error)
+{
+  g_autofree guint8 *none = g_malloc0 (self->sides[0].count + 1);
+
+  set_limit (self, limit);
+  return make_replayers (self, error) && settle_accounts (self, none, error)
+         && (self->obstacle == NULL
+             || ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("The kernel cannot be replayed: %s"),
+                          self->obstacle));
+}
+
+void
+ulp_inquiry_free (UlpInquiry *self)
+{
+  ulp_account_clear (&self->sides[0]);
+  ulp_account_clear (&self->sides[1]);
+  ulp_bench_clear (&self->bench);
+  ulp_explanation_unref (self->explanation);
+  ulp_study_unref (self->study);
+  g_free (self->obstacle);
+  g_free (self);
+}

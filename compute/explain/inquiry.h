@@ -1,0 +1,33 @@
+/* Finds why two results of a study differ. This compiles the study's kernel, and may run it on the
+ * results' devices. */
+#pragma once
+
+#include "explain/account.h"
+
+typedef struct
+{
+  UlpExplanation *explanation;
+
+  /* private */
+  UlpStudy *study;
+  UlpLimit limit;
+  UlpProgress progress;
+  UlpBench bench;
+  UlpAccount sides[2];
+  guint output;
+  char *obstacle; /* why there is no replay; NULL if there is */
+} UlpInquiry;
+
+/* @a and @b name results, or exact values. */
+UlpInquiry *ulp_inquiry_new (UlpStudy *study, const char *a, const char *b, guint output,
+                             const UlpLimit *limit, GError **error);
+void ulp_inquiry_free (UlpInquiry *self);
+
+/* Makes sure that both sides have a hypothesis, which equal results did not need so far. @limit
+ * holds from here on. */
+gboolean ulp_inquiry_prepare (UlpInquiry *self, const UlpLimit *limit, GError **error);
+
+/* The first output in which the two are not one array; 0 if there is none. */
+guint ulp_study_find_differing_output (const UlpStudy *study, const char *a, const char *b);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpInquiry, ulp_inquiry_free)

@@ -1,0 +1,279 @@
+#include "explain/ledger.h"
+
+#include "explain/culprit.h"
+#include "explain/words.h"
+
+#include <math.h>
+
+gboolean
+ulp_ledger_init (UlpLedger *self, const UlpPair *pair, const UlpAccount *a, const UlpAccount *b,
+                 GError **error)
+{
+  UlpElements first = ulp_elements (a->dtype, a->values),
+              second = ulp_elements (b->dtype, b->values);
+  g_autoptr (GBytes) residuals = NULL;
+
+  *self = (UlpLedger){ &pair->shape, a->count,
+                       .causes = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_cause_free) };
+  if ((self->is_large = ulp_array_allocate (ULP_UINT8, a->count, error)) == NULL
+      || (self->is_open = ulp_array_allocate (ULP_UINT8, a->count, error)) == NULL
+      || (self->map = ulp_array_allocate (ULP_UINT16, a->count, error)) == NULL
+      || (pair->truth != NULL
+          && (residuals = ulp_array_load (pair->truth->residuals, error)) == NULL))
+    return FALSE;
+  for (uint64_t i = 0; i < self->count; i++)
+    if (ulp_elements_differ (first, second, i)
+        && (residuals == NULL || !isnan (((const float *) g_bytes_get_data (residuals, NULL))[i])))
+      {
+        UlpDistance distance = ulp_distance_between (a->dtype, ulp_elements_get (first, i),
+                                                     ulp_elements_get (second, i));
+
+        self->is_large[i] = ulp_distance_is_mismatch (&distance)
+                            || distance.steps >> ulp_dtypes[a->dtype].precision / 2 != 0;
+        self->is_open[i] = TRUE;
+        self->map[i] = ULP_MAP_UNEXPLAINED;
+        self->open++;
+      }
+  return TRUE;
+}
+
+void
+ulp_ledger_clear (UlpLedger *self)
+{
+  g_free (self->is_large);
+  g_free (self->is_open);
+  g_free (self->map);
+  g_clear_pointer (&self->causes, g_ptr_array_unref);
+}
+
+guint16
+ulp_ledger_add (UlpLedger *self, UlpCause *cause)
+{
+  g_autoptr (UlpCause) owned = cause;
+
+  for (guint i = 0; i < self->causes->len; i++)
+    {
+      const UlpCause *known = self->causes->pdata[i];
+
+      if (known->kind == cause->kind && known->evidence == cause->evidence
+          && known->line == cause->line && known->column == cause->column
+          && g_str_equal (known->result, cause->result) && g_str_equal (known->file, cause->file))
+        return (guint16) (ULP_MAP_FIRST_CAUSE + i);
+    }
+  if (ULP_MAP_FIRST_CAUSE + self->causes->len > G_MAXUINT16)
+    return ULP_MAP_UNEXPLAINED;
+  g_ptr_array_add (self->causes, g_steal_pointer (&owned));
+  return (guint16) (ULP_MAP_FIRST_CAUSE + self->causes->len - 1);
+}
+
+void
+ulp_ledger_enter (UlpLedger *self, uint64_t element, guint16 cause)
+{
+  if (cause < ULP_MAP_FIRST_CAUSE)
+    return;
+  self->map[element] = cause;
+  self->is_open[element] = FALSE;
+  self->open--;
+  ((UlpCause *) self->causes->pdata[cause - ULP_MAP_FIRST_CAUSE])->elements++;
+}
+
+static void
+enter_own_causes (UlpLedger *self, UlpAccount *account, const UlpAccount *other,
+                  UlpEvidence evidence)
+{
+  guint16 causes[G_MAXUINT8 + 1] = { 0 };
+
+  if (account->causes->len == 0
+      || ((const UlpCause *) account->causes->pdata[0])->evidence != evidence)
+    return;
+  for (guint i = 0; account->causes->len > 0; i++)
+    causes[ULP_STANDING_FIRST_CAUSE + i]
+        = ulp_ledger_add (self, g_ptr_array_steal_index (account->causes, 0));
+  for (uint64_t i = 0; i < self->count; i++)
+    if (self->is_open[i] && other->standings[i] != ULP_STANDING_OPEN)
+      ulp_ledger_enter (self, i, causes[account->standings[i]]);
+}
+
+/* One side in one part of the launch. */
+typedef struct
+{
+  const UlpAccount *account; /* NULL for the kernel as written */
+  const UlpHypothesis *hypothesis;
+} Party;
+
+/* The first aspect in which the two differ, as done by the side that does it. */
+static UlpCause *
+word_blame (UlpBlame blame, Party own, Party other)
+{
+  const UlpSite *site = &own.account->replayer->sites->sites[ulp_blame_get_site (blame)];
+  UlpChange mine = own.hypothesis->changes[site->number],
+            theirs = other.hypothesis->changes[site->number];
+  UlpAspect aspect = ulp_blame_is_flush (blame) ? ULP_ASPECT_FLUSH : ULP_ASPECT_METHOD;
+
+  while (aspect < ULP_ASPECT_FLUSH && mine.ways[aspect] == theirs.ways[aspect]
+         && (aspect != ULP_ASPECT_METHOD || mine.ways[aspect] != ULP_METHOD_ASKED))
+    aspect++;
+
+  gboolean they_fold = aspect == ULP_ASPECT_METHOD && site->is_literal
+                       && theirs.ways[aspect] == ULP_METHOD_CORRECTLY_ROUNDED;
+  return mine.ways[aspect] == 0 || they_fold ? ulp_word_change (other.account, site, theirs, aspect)
+                                             : ulp_word_change (own.account, site, mine, aspect);
+}
+
+static void
+enter_blames (UlpLedger *self, const guint8 *wanted, Party own, Party other)
+{
+  if (memchr (wanted, TRUE, self->count) == NULL)
+    return;
+
+  const UlpReplayer *replayer = own.account->replayer;
+  g_autofree guint16 *causes = g_new0 (guint16, ulp_blame_new (replayer->sites->count, FALSE));
+  UlpBlame steering;
+  g_autoptr (GBytes) bytes
+      = ulp_blame (replayer, own.hypothesis, other.hypothesis, wanted, &steering);
+  if (bytes == NULL)
+    return;
+
+  /* The pass made them for us alone. */
+  float *blames = (float *) g_bytes_get_data (bytes, NULL);
+  g_autofree guint8 *large = g_malloc (self->count);
+  for (uint64_t i = 0; i < self->count; i++)
+    large[i] = wanted[i] & self->is_large[i];
+  ulp_find_culprits (replayer, own.hypothesis, other.hypothesis, large, blames);
+  for (uint64_t i = 0; i < self->count; i++)
+    if (wanted[i])
+      {
+        UlpBlame blame = blames[i] > 0 ? (UlpBlame) blames[i] : steering;
+
+        if (blame != 0 && causes[blame] == 0)
+          causes[blame] = ulp_ledger_add (self, word_blame (blame, own, other));
+        ulp_ledger_enter (self, i, causes[blame]);
+      }
+}
+
+/* Against the kernel as written if @other is NULL. */
+static void
+enter_changes (UlpLedger *self, const guint8 *wanted, const UlpAccount *own,
+               const UlpAccount *other)
+{
+  if (own->result == NULL)
+    return;
+
+  const UlpReplayer *replayer = own->replayer;
+  g_autofree UlpHypothesis *plain = ulp_hypothesis_new (replayer->sites, NULL);
+  const UlpModel *mine = &own->model,
+                 *theirs = other != NULL ? &other->model : &(UlpModel){ { plain } };
+  g_autofree guint8 *in_parts
+      = mine->parts[1] != NULL || theirs->parts[1] != NULL ? g_malloc (self->count) : NULL;
+
+  for (guint m = 0; m < 2 && mine->parts[m] != NULL; m++)
+    for (guint t = 0; t < 2 && theirs->parts[t] != NULL; t++)
+      {
+        for (uint64_t i = 0; in_parts != NULL && i < self->count; i++)
+          in_parts[i] = wanted[i] && ulp_split_get_part (mine->split, replayer, i) == m
+                        && ulp_split_get_part (theirs->split, replayer, i) == t;
+        enter_blames (self, in_parts != NULL ? in_parts : wanted, (Party){ own, mine->parts[m] },
+                      (Party){ other, theirs->parts[t] });
+      }
+}
+
+static gboolean
+is_replayed (const UlpLedger *self, const UlpAccount *a, const UlpAccount *b, uint64_t i)
+{
+  return self->is_open[i] && a->standings[i] == ULP_STANDING_REPLAYED
+         && b->standings[i] == ULP_STANDING_REPLAYED;
+}
+
+/* For two programs, or one against exact values: each side is set against its own text. */
+static void
+enter_separately (UlpLedger *self, guint8 *wanted, const UlpAccount *a, const UlpAccount *b)
+{
+  const UlpAccount *sides[] = { b, a };
+  UlpElements plain[] = { ulp_elements (b->dtype, b->replayer->plain),
+                          ulp_elements (a->dtype, a->replayer->plain) };
+
+  if (a->replayer != b->replayer && (a->result != NULL || b->result != NULL))
+    {
+      guint16 source = ulp_ledger_add (self, b->result != NULL ? ulp_word_source (a, b)
+                                                               : ulp_word_source (b, a));
+
+      for (uint64_t i = 0; i < self->count; i++)
+        if (is_replayed (self, a, b, i) && ulp_elements_differ (plain[0], plain[1], i))
+          ulp_ledger_enter (self, i, source);
+    }
+  for (int side = 0; side < 2; side++)
+    {
+      for (uint64_t i = 0; i < self->count; i++)
+        wanted[i]
+            = is_replayed (self, a, b, i)
+              && ulp_elements_differ (plain[side], ulp_elements (a->dtype, sides[side]->values), i);
+      enter_changes (self, wanted, sides[side], NULL);
+    }
+  if ((a->result == NULL) == (b->result == NULL))
+    return;
+
+  guint16 rounding = ulp_ledger_add (self, ulp_word_rounding (a->result != NULL ? a : b));
+  for (uint64_t i = 0; i < self->count; i++)
+    if (is_replayed (self, a, b, i))
+      ulp_ledger_enter (self, i, rounding);
+}
+
+void
+ulp_ledger_enter_accounts (UlpLedger *self, UlpAccount *a, UlpAccount *b)
+{
+  /* An element's evidence is the weakest that it needs. */
+  static const UlpEvidence weakest_first[] = { ULP_EVIDENCE_BOUND, ULP_EVIDENCE_REBUILD };
+  g_autofree guint8 *wanted = g_malloc (self->count);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (weakest_first); i++)
+    {
+      enter_own_causes (self, b, a, weakest_first[i]);
+      enter_own_causes (self, a, b, weakest_first[i]);
+    }
+  if (a->replayer != b->replayer || a->result == NULL || b->result == NULL)
+    {
+      enter_separately (self, wanted, a, b);
+      return;
+    }
+  for (uint64_t i = 0; i < self->count; i++)
+    wanted[i] = (guint8) is_replayed (self, a, b, i);
+  enter_changes (self, wanted, b, a);
+}
+
+static int
+compare_sizes (gconstpointer first, gconstpointer second)
+{
+  const UlpCause *a = *(const UlpCause *const *) first, *b = *(const UlpCause *const *) second;
+
+  return (a->elements < b->elements) - (a->elements > b->elements);
+}
+
+void
+ulp_ledger_close (UlpLedger *self, UlpExplanation *explanation)
+{
+  gsize count;
+  g_autofree UlpCause **causes = (UlpCause **) g_ptr_array_steal (self->causes, &count);
+  g_autofree guint16 *renumbered = g_new0 (guint16, ULP_MAP_FIRST_CAUSE + count);
+
+  for (gsize i = 0; i < count; i++)
+    {
+      *(causes[i]->evidence == ULP_EVIDENCE_BOUND ? &explanation->consistent : &explanation->proven)
+          += causes[i]->elements;
+      if (causes[i]->elements > 0)
+        g_ptr_array_add (explanation->causes, causes[i]);
+      else
+        g_clear_pointer (&causes[i], ulp_cause_free);
+    }
+  g_ptr_array_sort (explanation->causes, compare_sizes);
+
+  renumbered[ULP_MAP_UNEXPLAINED] = ULP_MAP_UNEXPLAINED;
+  for (guint i = 0, place; i < count; i++)
+    if (g_ptr_array_find (explanation->causes, causes[i], &place))
+      renumbered[ULP_MAP_FIRST_CAUSE + i] = (guint16) (ULP_MAP_FIRST_CAUSE + place);
+  for (uint64_t i = 0; i < self->count; i++)
+    self->map[i] = renumbered[self->map[i]];
+
+  explanation->unexplained = self->open;
+  explanation->differing = explanation->proven + explanation->consistent + explanation->unexplained;
+  explanation->map = ulp_array_new_take (ULP_UINT16, self->shape, g_steal_pointer (&self->map));
+}

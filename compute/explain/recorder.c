@@ -1,0 +1,128 @@
+#include "explain/recorder.h"
+
+#include "exact/domains.h"
+#include "explain/layers.h"
+#include "explain/rewrite.h"
+
+/* The marks of instructions that only show a value. The offset is the site. */
+enum
+{
+  SHOWS_FIRST_OPERAND = 1,
+  SHOWS_SECOND_OPERAND,
+  SHOWS_VALUE,
+  SHOWS_TRUTH,
+  SHOWS_START /* a batch may run more than once */
+};
+
+typedef struct
+{
+  UlpDomain parent;
+  const UlpDomain *inner;
+  const UlpSites *sites;
+  guint lane;
+  GArray *records;
+  UlpRecord next;
+} Recorder;
+
+static double
+read_number (const Recorder *self, UlpDtype dtype, const UlpLanes *lanes, UlpPlane numbers,
+             double *rest)
+{
+  uint64_t active[ULP_MOST_LANES] = { 0 }, bits[ULP_MOST_LANES];
+  guint8 tied[ULP_MOST_LANES] = { 0 };
+  float residuals[ULP_MOST_LANES];
+  UlpLanes one = { lanes->count, active, .tied = tied };
+
+  dtype = self->inner == &ulp_ieee_domain ? dtype : ULP_FLOAT64;
+  active[self->lane] = 1;
+  self->inner->round (self->inner, dtype, &one, numbers, bits, residuals);
+
+  double value = ulp_dtype_to_double (dtype, bits[self->lane]);
+  *rest = residuals[self->lane] != 0 ? residuals[self->lane] * ulp_dtype_spacing (dtype, value) : 0;
+  return value;
+}
+
+static void
+compute (const UlpDomain *domain, const UlpInstruction *instruction, UlpLanes *lanes,
+         UlpPlane result, const UlpPlane *operands)
+{
+  Recorder *self = (Recorder *) domain;
+  UlpRecord *next = &self->next;
+  guint mark = instruction->mark;
+
+  if (mark == 0)
+    self->inner->compute (self->inner, instruction, lanes, result, operands);
+  else if (mark == SHOWS_START)
+    g_array_set_size (self->records, 0);
+  if (mark == 0 || mark == SHOWS_START || !lanes->active[self->lane]
+      || self->records->len == ULP_MOST_RECORDS)
+    return;
+
+  next->rest = 0;
+  next->value = mark == SHOWS_TRUTH
+                    ? *ulp_plane_get_word (operands[0], self->lane) != 0
+                    : read_number (self, instruction->dtype, lanes, operands[0], &next->rest);
+  next->site = &self->sites->sites[instruction->offset];
+  if (mark < SHOWS_VALUE)
+    next->operands[mark - SHOWS_FIRST_OPERAND] = next->value;
+  else
+    g_array_append_val (self->records, *next);
+}
+
+static void
+show (UlpBuilder *builder, guint site, guint mark, UlpRef value)
+{
+  ulp_emit (builder, ULP_UINT64,
+            (UlpInstruction){ ULP_OP_TO_BITS, ulp_program_get (builder->program, value)->dtype,
+                              .operands = { value }, .offset = site, .mark = mark });
+}
+
+static UlpRef
+show_site (UlpBuilder *builder, const UlpSite *site, UlpRef own, UlpRef other, gpointer data)
+{
+  show (builder, site->number, SHOWS_FIRST_OPERAND, site->instruction.operands[0]);
+  show (builder, site->number, SHOWS_SECOND_OPERAND, site->instruction.operands[1]);
+  show (builder, site->number, site->instruction.op == ULP_OP_REAL ? SHOWS_VALUE : SHOWS_TRUTH,
+        own);
+  return own;
+}
+
+GArray *
+ulp_record (const UlpReplayer *replayer, const UlpHypothesis *hypothesis, uint64_t position,
+            uint64_t *bits, GError **error)
+{
+  uint64_t writer = ulp_replayer_get_writer (replayer, position),
+           unit = (writer - 1) / replayer->unit_size;
+
+  if (writer == 0 || replayer->is_indivisible)
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
+                           writer == 0 ? _ ("No work-item writes this element.")
+                                       : _ ("A kernel with atomics on global memory has no trace: "
+                                            "its work-items depend on each other."));
+      return NULL;
+    }
+
+  /* The first precision that settles ties. */
+  const UlpDomain *inner = hypothesis != NULL ? &ulp_ieee_domain : &ulp_precise_domains[1];
+  g_autoptr (GArray) records = g_array_new (FALSE, FALSE, sizeof (UlpRecord));
+  g_autoptr (GArray) units
+      = g_array_append_val (g_array_new (FALSE, FALSE, sizeof (uint64_t)), unit);
+  g_autofree UlpHypothesis *plain = ulp_hypothesis_new (replayer->sites, NULL);
+  g_autoptr (UlpProgram) program = ulp_rewrite (
+      replayer->sites, hypothesis != NULL ? hypothesis : plain, NULL, show_site, NULL);
+  Recorder self
+      = { *inner, inner, replayer->sites, (guint) ((writer - 1) % replayer->unit_size), records };
+  UlpInstruction start = { ULP_OP_TO_BITS, .result = ulp_program_add_register (program, ULP_UINT64),
+                           .mark = SHOWS_START };
+  g_auto (UlpOutcome) outcome = { 0 };
+
+  self.parent.compute = compute;
+  g_array_prepend_val (program->blocks->pdata[0], start);
+  return ulp_engine_run_selection (program, &self.parent, (UlpSelection){ units }, &replayer->limit,
+                                   &outcome, error)
+                 && ulp_array_read_element (outcome.values->pdata[replayer->output], position, bits,
+                                            error)
+             ? g_steal_pointer (&records)
+             : NULL;
+}

@@ -1,0 +1,118 @@
+#include "explain/replay.h"
+
+#include "explain/rewrite.h"
+#include "ptx/compile.h"
+
+/* How long a replay may take: this many seconds, and this many times the one as written. */
+enum
+{
+  LEAST_SECONDS = 5,
+  SLOWDOWN = 200
+};
+
+UlpReplayer *
+ulp_replayer_new (const char *ptx, UlpLaunch *launch, guint output, const UlpLimit *limit,
+                  GError **error)
+{
+  const uint64_t *grid = launch->grid;
+
+  if (grid[0] * grid[1] * grid[2] >= G_MAXUINT32)
+    {
+      g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
+                           _ ("it has too many work-items"));
+      return NULL;
+    }
+
+  UlpProgram *program = ulp_compile_for_replay (ptx, launch, error);
+  g_autoptr (UlpSites) sites = program != NULL ? ulp_sites_new (program) : NULL;
+  g_auto (UlpOutcome) outcome = { 0 };
+  gint64 start = g_get_monotonic_time ();
+  if (sites == NULL
+      || !ulp_engine_run_selection (program, &ulp_ieee_domain,
+                                    (UlpSelection){ .wants_writers = TRUE }, limit, &outcome,
+                                    error))
+    return NULL;
+
+  double seconds = (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
+  UlpArray *plain = outcome.values->pdata[output];
+  UlpReplayer *self = g_atomic_rc_box_new (UlpReplayer);
+  *self = (UlpReplayer){ g_steal_pointer (&sites),
+                         output,
+                         plain->dtype,
+                         ulp_array_count (plain),
+                         { MIN (limit->seconds, LEAST_SECONDS + SLOWDOWN * seconds),
+                           limit->progress },
+                         ulp_array_load (plain, NULL),
+                         ulp_array_load (outcome.writers->pdata[output], NULL),
+                         outcome.unit_size,
+                         outcome.is_indivisible };
+  return self;
+}
+
+UlpReplayer *
+ulp_replayer_ref (UlpReplayer *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_replayer (gpointer data)
+{
+  UlpReplayer *self = data;
+
+  ulp_sites_free (self->sites);
+  g_bytes_unref (self->plain);
+  g_bytes_unref (self->writers);
+}
+
+void
+ulp_replayer_unref (UlpReplayer *self)
+{
+  if (self != NULL)
+    g_atomic_rc_box_release_full (self, clear_replayer);
+}
+
+gboolean
+ulp_replay_in (const UlpReplayer *self, const UlpProgram *program, const UlpDomain *domain,
+               const GArray *units, GBytes **values, GBytes **residuals)
+{
+  g_auto (UlpOutcome) outcome = { 0 };
+
+  if (!ulp_engine_run_selection (program, domain, (UlpSelection){ units }, &self->limit, &outcome,
+                                 NULL))
+    return FALSE;
+  if (values != NULL)
+    *values = ulp_array_load (outcome.values->pdata[self->output], NULL);
+  if (residuals != NULL)
+    *residuals = ulp_array_load (outcome.residuals->pdata[self->output], NULL);
+  return TRUE;
+}
+
+GBytes *
+ulp_replay (const UlpReplayer *self, const UlpHypothesis *hypothesis, const GArray *units)
+{
+  if (ulp_hypothesis_is_empty (hypothesis))
+    return g_bytes_ref (self->plain);
+
+  g_autoptr (UlpProgram) program = ulp_rewrite (self->sites, hypothesis, NULL, NULL, NULL);
+  GBytes *values = NULL;
+  ulp_replay_in (self, program, &ulp_ieee_domain, units, &values, NULL);
+  return values;
+}
+
+GArray *
+ulp_replayer_find_units (const UlpReplayer *self, const guint8 *wanted)
+{
+  const uint64_t *grid = self->sites->program->launch->grid;
+  uint64_t count = grid[0] * grid[1] * grid[2] / self->unit_size;
+  g_autofree guint8 *marks = g_malloc0 (count);
+  GArray *units = g_array_new (FALSE, FALSE, sizeof (uint64_t));
+
+  for (uint64_t i = 0; i < self->count; i++)
+    if (wanted[i] != 0 && ulp_replayer_get_writer (self, i) != 0)
+      marks[(ulp_replayer_get_writer (self, i) - 1) / self->unit_size] = TRUE;
+  for (uint64_t unit = 0; unit < count; unit++)
+    if (marks[unit])
+      g_array_append_val (units, unit);
+  return units;
+}

@@ -1,0 +1,46 @@
+#include "explain/table.h"
+
+#include "explain/words.h"
+
+static void
+add_row (UlpTable *table, uint64_t elements, const char *kind, const char *evidence,
+         const char *message)
+{
+  ulp_table_add (table, ulp_text_count (elements).text);
+  ulp_table_add (table, kind);
+  ulp_table_add (table, evidence);
+  ulp_table_add (table, message);
+}
+
+UlpTable *
+ulp_tabulate_causes (const UlpExplanation *self, guint most)
+{
+  UlpTable *table = ulp_table_new ();
+  uint64_t others = 0;
+
+  ulp_table_add_column (table, _ ("Elements"), 'r');
+  ulp_table_add_column (table, _ ("Cause"), 'l');
+  ulp_table_add_column (table, _ ("Evidence"), 'l');
+  ulp_table_add_column (table, "", 'l');
+  for (guint i = 0; i < self->causes->len; i++)
+    {
+      const UlpCause *cause = ulp_explanation_get_cause (self, i);
+
+      if (i < most)
+        add_row (table, cause->elements, ulp_cause_kind_names[cause->kind],
+                 ulp_evidence_names[cause->evidence], cause->message);
+      else
+        others += cause->elements;
+    }
+  if (others > 0)
+    add_row (table, others, _ ("others"), "", "");
+  if (self->unexplained > 0)
+    add_row (table, self->unexplained, _ ("unexplained"), "", "");
+  return table;
+}
+
+char *
+ulp_explanation_dup_headline (const UlpExplanation *self)
+{
+  return g_strconcat (ulp_verdict_get_label (self->verdict), ". ", self->summary, NULL);
+}

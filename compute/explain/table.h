@@ -1,0 +1,12 @@
+/* An explanation as a table, for the terminal and for reports alike. */
+#pragma once
+
+#include "core/table.h"
+#include "study/explanation.h"
+
+/* A row for each of the @most largest causes, one for the others, and one for what is unexplained.
+ */
+UlpTable *ulp_tabulate_causes (const UlpExplanation *self, guint most);
+
+/* "Rounding. The causes of all 1,738 differences are proven." */
+char *ulp_explanation_dup_headline (const UlpExplanation *self);

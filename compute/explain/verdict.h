@@ -1,0 +1,17 @@
+/* Weighs what an inquiry found. */
+#pragma once
+
+#include "explain/account.h"
+
+typedef struct
+{
+  UlpPair *pair;
+  const UlpAccount *sides; /* two */
+  guint output;
+  gboolean has_race;    /* launches differ, and no atomics are known */
+  const char *obstacle; /* why there was no replay, or NULL */
+} UlpFindings;
+
+/* Sets the verdict, the summary and the remarks of @self, whose counts and map are set. */
+gboolean ulp_judge (UlpExplanation *self, const UlpFindings *findings, const UlpLimit *limit,
+                    GError **error);

@@ -1,0 +1,122 @@
+#include "study/explanation.h"
+
+#include <math.h>
+
+const char *const ulp_cause_kind_names[]
+    = { "fma",         "reassociation", "reciprocal",   "approx-div",
+        "approx-sqrt", "flush-to-zero", "math-library", "constant-folding",
+        "finite-math", "source",        "run-to-run",   "rounding",
+        NULL };
+const char *const ulp_evidence_names[] = { "replay", "rebuild", "rerun", "bound", NULL };
+const char *const ulp_verdict_names[]
+    = { "identical", "suspect", "harmful", "probably-rounding", "rounding", NULL };
+
+UlpCause *
+ulp_cause_new (UlpCauseKind kind, UlpEvidence evidence, const char *result)
+{
+  UlpCause *self = g_new (UlpCause, 1);
+
+  *self = (UlpCause){ kind,
+                      evidence,
+                      g_strdup (result),
+                      g_strdup (""),
+                      .expression = g_strdup (""),
+                      .message = g_strdup ("") };
+  return self;
+}
+
+void
+ulp_cause_free (UlpCause *self)
+{
+  g_free (self->result);
+  g_free (self->file);
+  g_free (self->expression);
+  g_free (self->message);
+  g_free (self);
+}
+
+UlpExplanation *
+ulp_explanation_new (const char *a, const char *b, const char *output)
+{
+  UlpExplanation *self = g_atomic_rc_box_new (UlpExplanation);
+
+  *self = (UlpExplanation){ g_strdup (a),
+                            g_strdup (b),
+                            g_strdup (output),
+                            .causes
+                            = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_cause_free),
+                            .summary = g_strdup (""),
+                            .remarks = g_strdup ("") };
+  return self;
+}
+
+UlpExplanation *
+ulp_explanation_ref (UlpExplanation *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_explanation (gpointer data)
+{
+  UlpExplanation *self = data;
+
+  g_free (self->a);
+  g_free (self->b);
+  g_free (self->output);
+  g_ptr_array_unref (self->causes);
+  g_free (self->summary);
+  g_free (self->remarks);
+  ulp_array_unref (self->map);
+}
+
+void
+ulp_explanation_unref (UlpExplanation *self)
+{
+  if (self != NULL)
+    g_atomic_rc_box_release_full (self, clear_explanation);
+}
+
+gboolean
+ulp_explanation_is_about (const UlpExplanation *self, const char *a, const char *b,
+                          const char *output)
+{
+  return g_str_equal (self->output, output)
+         && ((g_str_equal (self->a, a) && g_str_equal (self->b, b))
+             || (g_str_equal (self->a, b) && g_str_equal (self->b, a)));
+}
+
+UlpAgreement *
+ulp_agreement_new (const char *name)
+{
+  UlpAgreement *self = g_atomic_rc_box_new (UlpAgreement);
+
+  *self = (UlpAgreement){
+    g_strdup (name), g_strdup (""), g_strdup (""), g_strdup (""), g_strdup (""), FALSE, NAN
+  };
+  return self;
+}
+
+UlpAgreement *
+ulp_agreement_ref (UlpAgreement *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_agreement (gpointer data)
+{
+  UlpAgreement *self = data;
+
+  g_free (self->name);
+  g_free (self->flags);
+  g_free (self->change);
+  g_free (self->paste);
+  g_free (self->message);
+}
+
+void
+ulp_agreement_unref (UlpAgreement *self)
+{
+  g_atomic_rc_box_release_full (self, clear_agreement);
+}

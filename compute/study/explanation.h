@@ -1,0 +1,115 @@
+/* Why two results differ, and what makes them agree, as plain records. docs/explain.md says what
+ * the words mean. */
+#pragma once
+
+#include "array/array.h"
+
+typedef enum
+{
+  ULP_CAUSE_FMA,
+  ULP_CAUSE_REASSOCIATION,
+  ULP_CAUSE_RECIPROCAL,
+  ULP_CAUSE_APPROX_DIV,
+  ULP_CAUSE_APPROX_SQRT,
+  ULP_CAUSE_FLUSH_TO_ZERO,
+  ULP_CAUSE_MATH_LIBRARY,
+  ULP_CAUSE_CONSTANT_FOLDING,
+  ULP_CAUSE_FINITE_MATH,
+  ULP_CAUSE_SOURCE,
+  ULP_CAUSE_RUN_TO_RUN,
+  ULP_CAUSE_ROUNDING, /* of each operation as written; against exact values only */
+} UlpCauseKind;
+
+/* All but a bound are proof. */
+typedef enum
+{
+  ULP_EVIDENCE_REPLAY,
+  ULP_EVIDENCE_REBUILD,
+  ULP_EVIDENCE_RERUN,
+  ULP_EVIDENCE_BOUND,
+} UlpEvidence;
+
+typedef enum
+{
+  ULP_VERDICT_IDENTICAL,
+  ULP_VERDICT_SUSPECT,
+  ULP_VERDICT_HARMFUL,
+  ULP_VERDICT_PROBABLY_ROUNDING,
+  ULP_VERDICT_ROUNDING,
+} UlpVerdict;
+
+/* NULL-terminated, and as the file and JSON spell them. */
+extern const char *const ulp_cause_kind_names[];
+extern const char *const ulp_evidence_names[];
+extern const char *const ulp_verdict_names[];
+
+/* No text is ever NULL. */
+typedef struct
+{
+  UlpCauseKind kind;
+  UlpEvidence evidence;
+  char *result; /* the one that does this */
+  char *file;
+  guint line, column; /* of the operator or the call, in bytes from 1; 0 if unknown */
+  char *expression;   /* as it stands on that line */
+  guint first_column; /* of the expression */
+  char *message;      /* a sentence */
+  uint64_t elements;
+} UlpCause;
+
+/* The values of an explanation's map. */
+enum
+{
+  ULP_MAP_SAME,
+  ULP_MAP_UNEXPLAINED,
+  ULP_MAP_FIRST_CAUSE
+};
+
+/* Shared by reference, and immutable once it is filled in. No text is ever NULL. */
+typedef struct
+{
+  char *a, *b, *output;
+  UlpVerdict verdict;
+  uint64_t differing, proven, consistent, unexplained;
+  GPtrArray *causes; /* UlpCause, the largest first */
+  char *summary;     /* the verdict in words */
+  char *remarks;     /* sentences on the evidence, and on what is unexplained */
+  UlpArray *map;     /* uint16, in the output's shape */
+} UlpExplanation;
+
+/* The least change to one device's default build. Shared by reference; no text is ever NULL. */
+typedef struct
+{
+  char *name;   /* of the device */
+  char *flags;  /* all of them, as --build takes them */
+  char *change; /* those that the default lacks */
+  char *paste;  /* the same, as a build takes them */
+  char *message;
+  gboolean
+      identical;   /* they give the strict bits; if not, they give the device's own strict bits */
+  double slowdown; /* NaN if it was not measured */
+} UlpAgreement;
+
+UlpAgreement *ulp_agreement_new (const char *name);
+UlpAgreement *ulp_agreement_ref (UlpAgreement *self);
+void ulp_agreement_unref (UlpAgreement *self);
+
+UlpCause *ulp_cause_new (UlpCauseKind kind, UlpEvidence evidence, const char *result);
+void ulp_cause_free (UlpCause *self);
+
+UlpExplanation *ulp_explanation_new (const char *a, const char *b, const char *output);
+UlpExplanation *ulp_explanation_ref (UlpExplanation *self);
+void ulp_explanation_unref (UlpExplanation *self); /* accepts NULL */
+
+/* Whether it is about these two, in either order. */
+gboolean ulp_explanation_is_about (const UlpExplanation *self, const char *a, const char *b,
+                                   const char *output);
+
+static inline const UlpCause *
+ulp_explanation_get_cause (const UlpExplanation *self, guint i)
+{
+  return self->causes->pdata[i];
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpCause, ulp_cause_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpExplanation, ulp_explanation_unref)

@@ -1,0 +1,82 @@
+"""Times explain beside the work that it cannot avoid, and prints the ratios with their targets.
+
+A full replay is the kernel as written, compiled and run once by the engine on all cores. Each time
+is the best of several, on the clock, with the program's start and the storing of the causes.
+"""
+
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from exact import ROUNDS, print_ratio
+
+from planting import Kernel, explain, explain_array
+from support import execute, run_case, save
+
+PAIR = ["gcc.strict", "gcc.default"]
+
+
+def clock(action, *arguments):
+    start = time.perf_counter()
+    action(*arguments)
+    return time.perf_counter() - start
+
+
+def prove(study, a, b):
+    found = explain(study, a, b)
+    assert found["proven"] == found["differing"] > 0, found
+
+
+def time_explain(study, a, b):
+    copy = study.with_name("copy.h5")
+    return min(clock(prove, shutil.copy(study, copy), a, b) for _ in range(ROUNDS))
+
+
+def time_default_sizes(folder):
+    for case in ("upsample3d", "fd-step"):
+        study = folder / f"{case}.h5"
+        answers = run_case(case, study)["answers"]
+        slowest = max(time_explain(study, answers[0][0], names[0]) for names in answers[1:])
+        print_ratio(f"{case}: seconds for the slowest pair", slowest, "at most", 5)
+
+
+def time_large(folder, replay):
+    rng = np.random.default_rng(1)
+
+    def noise(name, side):
+        return save(folder / name, rng.uniform(0.5, 1.5, (side,) * 3).astype(np.float32))
+
+    for case, settings in {
+        "upsample3d": {"input": noise("input.npy", 64), "size": "200,200,200"},
+        "fd-step": {"u": noise("u.npy", 200), "speed": noise("speed.npy", 200)},
+    }.items():
+        run_case(case, folder / "large.h5", only=PAIR, settings=settings)
+        words = [replay, case, folder / "replayed.npy", *(f"{k}={v}" for k, v in settings.items())]
+        once = min(clock(execute, *words) for _ in range(ROUNDS))
+        whole = time_explain(folder / "large.h5", *PAIR)
+        print_ratio(f"{case}, 200³: {whole:.2f} s in full replays", whole / once, "at most", 10)
+
+
+def time_sites(folder, count):
+    """Every third is fused, which is no compiler's rule, so each must be found on its own."""
+    kernel, study = Kernel(np.random.default_rng(count), ["fma"] * count), folder / "sites.h5"
+    kernel.rows = kernel.rows / 8 + np.float32(0.875)
+    run_case(kernel.write(folder), study, only="gcc.strict")
+    explain_array(study, kernel.evaluate(range(0, count, 3)))
+    return time_explain(study, "gcc.strict", "theirs")
+
+
+def main(replay):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        time_default_sizes(folder)
+        time_large(folder, replay)
+        few, many = time_sites(folder, 20), time_sites(folder, 200)
+        print_ratio(f"200 sites ({many:.2f} s) over 20", many / few, "at most", 20)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]).resolve())
