@@ -1,5 +1,6 @@
 """explain and agree on the built-in cases, and what they store."""
 
+import re
 import shutil
 from fractions import Fraction
 
@@ -98,7 +99,8 @@ def test_observing_the_products_stops_their_fusion(small_study, tmp_path):
 @needs_fma
 def test_fusion_harms_the_phase(tmp_path):
     study = tmp_path / "study.h5"
-    run_case("df64-phase", study, only=["gcc.strict", "gcc.default", "gcc.contract-off"])
+    only = ["gcc.strict", "gcc.default", "gcc.fast", "gcc.contract-off"]
+    ran = run_case("df64-phase", study, only=only, exact=True)
     frequencies = [1000 + Fraction(500 * i, 4096) for i in range(4096)]
     turns = [4148808000 * 100 * (f - 1500) ** 2 / (f * 1500**2) % 1 for f in frequencies]
     angles = 2 * np.pi * np.array(turns, float)
@@ -107,7 +109,10 @@ def test_fusion_harms_the_phase(tmp_path):
         for name, values in read_results(study).items()
     }
     assert errors["gcc.contract-off"] == errors["gcc.strict"] < 5e-6
-    assert errors["gcc.default"] > 1.9
+    assert min(errors["gcc.default"], errors["gcc.fast"]) > 1.9
+
+    # Some sines are truly 0, where noise may be fewer ULPs off than a good value.
+    assert "(gcc.strict) is closest to exact" in ran["summary"]
 
     found = explain(study, "gcc.strict", "gcc.default")
     assert (found["verdict"], found["causes"][0]["kind"]) == ("harmful", "fma")
@@ -195,3 +200,15 @@ def test_a_wrong_index_is_refused(small_study, index):
 
 def test_a_wrong_name_lists_the_right_ones(small_study):
     assert "clang.default" in refusal("explain", small_study, "gcc.strict", "nobody")
+
+
+@needs_fma
+def test_the_five_questions_get_the_answers_that_the_manual_shows(tmp_path):
+    page = (ROOT / "docs/questions.md").read_text()
+    steps = re.findall(r"^\$ ulpscope (.*)\n((?:[^$`].*\n)*)", page, re.M)
+    assert len(steps) == 15
+    for command, shown in steps:
+        printed = ulpscope(*command.split(), status=(0, 1), cwd=tmp_path).stdout
+        if "No element differs" not in printed or "fold.h5" not in command:
+            assert [line for line in shown.splitlines() if line not in printed] == [], printed
+    assert {path.name for path in tmp_path.glob("*.png")} == set(re.findall(r"images/(.*)\)", page))

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import reference
+import truth
 from support import (
     ROOT,
     TORCH,
@@ -234,6 +235,10 @@ def test_a_kept_study_of_format_1(tmp_path):
     found = ulpscope_json("report", study, "-o", tmp_path / "report.png")
     assert {key: found[key] for key in keys} == keys
     assert "-fno-such-flag" in refusal("compare", f"{study}:gcc.strict", f"{study}:gcc.broken")
+
+    rounded, _ = truth.round_all(truth.upsample3d(given, (5, 6, 7)), np.float32)
+    found = compare(f"{study}:cuda-emulated.strict", f"{study}:exact")
+    assert found["differing"] == np.sum(rounded != expected) > 0
 
 
 @pytest.mark.parametrize("way", ["link", "storage", "virtual"])

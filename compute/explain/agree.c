@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+#define SHORTEST_SECONDS 0.005
+
 enum
 {
   TIMINGS = 2, /* the best counts */
@@ -116,7 +118,7 @@ find_least_change (const Agreeing *self, const UlpResult *wanted, UlpAgreement *
 
 /* In turns, so that a busy moment hurts both alike. */
 static gboolean
-measure_slowdown (const Agreeing *self, UlpAgreement *agreement, GError **error)
+measure_slowdown (const Agreeing *self, UlpAgreement *agreement, GString *message, GError **error)
 {
   const char *flags[] = { get_flags (self, ULP_PROFILE_DEFAULT), agreement->flags };
   double best[] = { INFINITY, INFINITY };
@@ -131,6 +133,10 @@ measure_slowdown (const Agreeing *self, UlpAgreement *agreement, GError **error)
         best[i % 2] = MIN (best[i % 2], ((const UlpResult *) results->pdata[0])->seconds);
     }
   agreement->slowdown = g_str_equal (flags[0], flags[1]) ? 1 : best[1] / best[0];
+  if (self->device->kind->origin == ULP_ORIGIN_EMULATED)
+    ulp_say (message, "%s", _ ("It is emulated, so its slowdown says nothing about a GPU."));
+  else if (best[0] < SHORTEST_SECONDS)
+    ulp_say (message, "%s", _ ("The kernel is too short for its slowdown to mean much."));
   return TRUE;
 }
 
@@ -242,12 +248,12 @@ agree_on_device (const Agreeing *self, const GPtrArray *strict, UlpAgreement *ag
           || !say_obstacle (self, strict, message, error))
         return FALSE;
     }
-  if (self->device->kind->origin == ULP_ORIGIN_EMULATED)
-    ulp_say (message, "%s", _ ("It is emulated, so its slowdown says nothing about a GPU."));
+  if (!measure_slowdown (self, agreement, message, error))
+    return FALSE;
   ulp_set_string (&agreement->message, g_strchomp (message->str));
   g_free (agreement->paste);
   agreement->paste = dup_paste (self, agreement->change);
-  return measure_slowdown (self, agreement, error);
+  return TRUE;
 }
 
 /* The first strict result of the answer that has the most; NULL if there is none. */

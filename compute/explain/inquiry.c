@@ -85,7 +85,7 @@ make_replayers (UlpInquiry *self, GError **error)
       = first == NULL || a->launch == b->launch
             ? g_strdup (first)
             : ulp_frontend_compile_as_written (b->launch, &self->limit, &failure);
-  if (second != NULL
+  if (first != NULL && second != NULL
       && (a->replayer = ulp_replayer_new (first, a->launch, self->output, &self->limit, &failure))
              != NULL)
     b->replayer = g_str_equal (first, second) && a->launch->arguments == b->launch->arguments

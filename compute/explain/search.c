@@ -241,7 +241,7 @@ try_groupings (Search *self)
   gboolean improved = FALSE;
 
   EACH_SITE (site, self->sites)
-  for (guint8 grouping = 1; grouping < ULP_N_GROUPINGS; grouping++)
+  for (guint grouping = 1; grouping < ULP_N_GROUPINGS; grouping++)
     {
       guint fusions = ulp_site_is_sum (site) && grouping != ULP_GROUPING_CANCELLED
                               && !self->takes_only_perfect
@@ -251,9 +251,9 @@ try_groupings (Search *self)
       for (guint i = 0;
            i < fusions && !is_over (self) && ulp_site_offers (site, ULP_ASPECT_GROUPING, grouping);
            i++)
-        improved |= try_at (self, site,
-                            (UlpChange){ { 0, grouping, (guint8) (i % 3), (guint8) (i / 3) } },
-                            ULP_ASPECT_GROUPING, ULP_ASPECT_INNER_FUSION);
+        improved |= try_at (
+            self, site, (UlpChange){ { 0, (guint8) grouping, (guint8) (i % 3), (guint8) (i / 3) } },
+            ULP_ASPECT_GROUPING, ULP_ASPECT_INNER_FUSION);
     }
   return improved;
 }

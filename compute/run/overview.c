@@ -183,13 +183,29 @@ ulp_overview_get_widest_pair (const UlpOverview *self, guint *a, guint *b)
       }
 }
 
+/* A mean above every scaled error comes from a few elements near zero, and ranks nothing. */
+static gboolean
+means_mislead (const UlpOverview *self)
+{
+  for (guint i = 0; i < self->answers; i++)
+    {
+      const UlpStats *stats = ulp_overview_peek (self, i, self->answers);
+
+      if (stats != NULL && stats->mean_ulp > 2 * stats->max_scaled)
+        return TRUE;
+    }
+  return FALSE;
+}
+
 static int
-compare_errors (const UlpStats *self, const UlpStats *other)
+compare_errors (const UlpStats *self, const UlpStats *other, gboolean by_scaled)
 {
   uint64_t ours = ulp_stats_count_mismatches (self), theirs = ulp_stats_count_mismatches (other);
 
   if (ours != theirs)
     return ours < theirs ? -1 : 1;
+  if (by_scaled && self->max_scaled != other->max_scaled)
+    return self->max_scaled < other->max_scaled ? -1 : 1;
   return (self->mean_ulp > other->mean_ulp) - (self->mean_ulp < other->mean_ulp);
 }
 
@@ -206,7 +222,7 @@ ulp_overview_get_closest (const UlpOverview *self, guint *answer)
       if (stats == NULL)
         return FALSE;
 
-      int order = best != NULL ? compare_errors (stats, best) : -1;
+      int order = best != NULL ? compare_errors (stats, best, means_mislead (self)) : -1;
       alone = order < 0 || (alone && order > 0);
       if (order < 0)
         {
@@ -261,10 +277,17 @@ ulp_overview_dup_verdict (const UlpOverview *self)
       const UlpStats *stats = ulp_overview_peek (self, closest, self->answers);
       g_autofree char *name = ulp_side_dup_label (self->entries[closest].side);
 
-      ulp_say (text, _ ("%s (%s) is closest to exact: %s ULP on average, %s at most."),
-               self->entries[closest].title, name, ulp_text_real (stats->mean_ulp).text,
-               ulp_stats_format_max (stats).text);
-      if (least->max_ulp < stats->max_ulp && ulp_stats_count_mismatches (least) == 0)
+      if (means_mislead (self))
+        ulp_say (text,
+                 _ ("%s (%s) is closest to exact: at most %s ULP at the data’s size. The larger "
+                    "errors in ULP are at values near zero."),
+                 self->entries[closest].title, name, ulp_text_real (stats->max_scaled).text);
+      else
+        ulp_say (text, _ ("%s (%s) is closest to exact: %s ULP on average, %s at most."),
+                 self->entries[closest].title, name, ulp_text_real (stats->mean_ulp).text,
+                 ulp_stats_format_max (stats).text);
+      if (!means_mislead (self) && least->max_ulp < stats->max_ulp
+          && ulp_stats_count_mismatches (least) == 0)
         ulp_say (text, _ ("%s has the smallest worst error, %s ULP."), self->entries[safest].title,
                  ulp_stats_format_max (least).text);
     }
