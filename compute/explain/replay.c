@@ -29,8 +29,8 @@ ulp_replayer_new (const char *ptx, UlpLaunch *launch, guint output, const UlpLim
   gint64 start = g_get_monotonic_time ();
   if (sites == NULL
       || !ulp_engine_run_selection (program, &ulp_ieee_domain,
-                                    (UlpSelection){ .wants_writers = TRUE }, limit, &outcome,
-                                    error))
+                                    (UlpSelection){ .wants_writers = TRUE }, limit, &outcome, error)
+      || !ulp_launch_clear_padding (launch, outcome.values, error))
     return NULL;
 
   double seconds = (double) (g_get_monotonic_time () - start) / G_USEC_PER_SEC;
@@ -79,7 +79,8 @@ ulp_replay_in (const UlpReplayer *self, const UlpProgram *program, const UlpDoma
   g_auto (UlpOutcome) outcome = { 0 };
 
   if (!ulp_engine_run_selection (program, domain, (UlpSelection){ units }, &self->limit, &outcome,
-                                 NULL))
+                                 NULL)
+      || !ulp_launch_clear_padding (program->launch, outcome.values, NULL))
     return FALSE;
   if (values != NULL)
     *values = ulp_array_load (outcome.values->pdata[self->output], NULL);

@@ -165,8 +165,7 @@ compute (const UlpDomain *self, const UlpInstruction *instruction, UlpLanes *lan
                     operands[0], operands[0]);
       return;
     }
-  if (instruction->op == ULP_OP_REAL && instruction->override == NULL
-      && ops->single (instruction, lanes->count, bits, operands))
+  if (instruction->override == NULL && ops->single (instruction, lanes->count, bits, operands))
     return;
 
   fesetround (rounding_modes[instruction->manner.rounding]);

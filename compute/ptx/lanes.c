@@ -129,7 +129,7 @@ flush (float x, float least)
   return fabsf (x) < least ? copysignf (0, x) : x;
 }
 
-#define MAP_SINGLES(expression)                                                                    \
+#define MAP_FROM_SINGLES(expression)                                                               \
   for (gsize first = 0; first < count; first += ULP_GROUP)                                         \
     {                                                                                              \
       const uint64_t *xs = ulp_plane_get_group (a, first), *ys = ulp_plane_get_group (b, first),   \
@@ -139,11 +139,36 @@ flush (float x, float least)
           G_GNUC_UNUSED float x = flush (ulp_float_from_bits ((uint32_t) xs[i]), least),           \
                               y = flush (ulp_float_from_bits ((uint32_t) ys[i]), least),           \
                               z = flush (ulp_float_from_bits ((uint32_t) zs[i]), least);           \
-          float value = flush (expression, least);                                                 \
-          result[first + i] = ulp_float_to_bits (value) | (isnan (value) ? nan_bits : 0);          \
-          result[first + i] &= isnan (value) ? nan_mask : G_MAXUINT32;                             \
+          result[first + i] = (expression);                                                        \
         }                                                                                          \
     }
+
+#define MAP_SINGLES(expression)                                                                    \
+  MAP_FROM_SINGLES (get_bits (flush (expression, least), nan_bits, nan_mask))
+
+static inline uint32_t
+get_bits (float value, uint32_t nan_bits, uint32_t nan_mask)
+{
+  return (ulp_float_to_bits (value) | (isnan (value) ? nan_bits : 0))
+         & (isnan (value) ? nan_mask : G_MAXUINT32);
+}
+
+static inline uint32_t
+order_singles (float x, float y)
+{
+  return x < y ? ULP_IF_LESS : x == y ? ULP_IF_EQUAL : x > y ? ULP_IF_GREATER : ULP_IF_UNORDERED;
+}
+
+/* As ulp_saturate_to_integer () has it. */
+static inline uint32_t
+saturate_single (float x)
+{
+  float inside = fabsf (x) < 0x1p31f ? x : 0;
+
+  return x >= 0x1p31f    ? G_MAXINT32
+         : x <= -0x1p31f ? (uint32_t) G_MININT32
+                         : (uint32_t) (int32_t) inside;
+}
 
 /* As ulp_function_of_floats () has it: a number beats NaN, and +0 beats -0. */
 static inline float
@@ -162,14 +187,36 @@ single (const UlpInstruction *instruction, guint count, uint64_t *result, const 
   const float least = manner->flushes ? FLT_MIN : 0;
   const uint32_t nan_bits = manner->one_nan ? G_MAXINT32 : 0,
                  nan_mask = manner->one_nan ? G_MAXINT32 : G_MAXUINT32;
+  const uint32_t outcomes = instruction->outcomes;
+  UlpDtype dtype = instruction->dtype, from = instruction->from;
 
-  if (instruction->dtype != ULP_FLOAT32 || manner->rounding != ULP_ROUND_NEAREST)
+  if (instruction->op == ULP_OP_TO_INTEGER && dtype == ULP_INT32 && from == ULP_FLOAT32)
+    {
+      MAP_FROM_SINGLES (saturate_single (x))
+      return TRUE;
+    }
+  if (dtype != ULP_FLOAT32 || manner->rounding != ULP_ROUND_NEAREST)
+    return FALSE;
+  if (instruction->op == ULP_OP_COMPARE_REALS)
+    {
+      MAP_FROM_SINGLES ((order_singles (x, y) & outcomes) != 0)
+      return TRUE;
+    }
+  if (instruction->op == ULP_OP_FROM_INTEGER && from == ULP_INT32)
+    {
+      MAP_SINGLES ((float) (int32_t) xs[i])
+      return TRUE;
+    }
+  if (instruction->op != ULP_OP_REAL)
     return FALSE;
 
   /* clang-format off */
   switch (instruction->function)
     {
     case ULP_FN_NEGATE:   MAP_SINGLES (-x) break;
+    case ULP_FN_FABS:     MAP_SINGLES (fabsf (x)) break;
+    case ULP_FN_FLOOR:    MAP_SINGLES (floorf (x)) break;
+    case ULP_FN_TRUNC:    MAP_SINGLES (truncf (x)) break;
     case ULP_FN_ADD:      MAP_SINGLES (x + y) break;
     case ULP_FN_SUBTRACT: MAP_SINGLES (x - y) break;
     case ULP_FN_MULTIPLY: MAP_SINGLES (x * y) break;

@@ -19,7 +19,8 @@ typedef struct
   void (*integer) (const UlpInstruction *instruction, guint count, uint64_t *result, UlpPlane a,
                    UlpPlane b);
 
-  /* float32 arithmetic to nearest, on bits. FALSE if @instruction is anything else. */
+  /* The common float32 instructions, to nearest, on bits. FALSE if @instruction is anything else.
+   */
   gboolean (*single) (const UlpInstruction *instruction, guint count, uint64_t *result,
                       const UlpPlane *operands);
 
