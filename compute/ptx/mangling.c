@@ -13,11 +13,28 @@ find_name (const char *symbol, gsize *length)
   return g_ascii_isdigit (*symbol) && *length <= strlen (name) ? name : NULL;
 }
 
+/* A function's own variable: "_ZZ" function "E" length name ["_" number] */
+static const char *
+find_inner_name (const char *symbol, gsize *length)
+{
+  for (const char *end = strchr (symbol, 'E'); end != NULL; end = strchr (end + 1, 'E'))
+    {
+      char *name;
+
+      *length = g_ascii_strtoull (end + 1, &name, 10);
+      if (g_ascii_isdigit (end[1]) && *length <= strlen (name)
+          && name[*length + strspn (name + *length, "_0123456789")] == '\0')
+        return name;
+    }
+  return NULL;
+}
+
 char *
 ulp_demangle_name (const char *symbol)
 {
   gsize length;
-  const char *name = find_name (symbol, &length);
+  const char *name = g_str_has_prefix (symbol, "_ZZ") ? find_inner_name (symbol, &length)
+                                                      : find_name (symbol, &length);
 
   return name != NULL ? g_strndup (name, length) : g_strdup (symbol);
 }

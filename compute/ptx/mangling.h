@@ -22,7 +22,7 @@ typedef struct
   UlpParameterType types[ULP_MAX_BUILTIN_PARAMETERS];
 } UlpSignature;
 
-/* "sqrt" from "_Z4sqrtf". Any other symbol is its own name. */
+/* "sqrt" from "_Z4sqrtf", and "tile" from "_ZZ1kPfE4tile". Any other symbol is its own name. */
 char *ulp_demangle_name (const char *symbol);
 
 /* FALSE unless all parameters are numbers, vectors, or pointers to those. */
