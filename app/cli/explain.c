@@ -111,11 +111,13 @@ add_trace (JsonBuilder *json, const UlpTrace *trace, const char *summary)
 }
 
 static void
-print_explanation (const UlpExplanation *self)
+print_explanation (const UlpExplanation *self, gboolean names_output)
 {
   g_autofree char *headline = ulp_explanation_dup_headline (self);
   g_autoptr (UlpTable) table = ulp_tabulate_causes (self, MOST_CAUSES);
 
+  if (names_output)
+    ulp_print ("%s: ", self->output);
   ulp_print ("%s\n", headline);
   if (self->differing == 0)
     return;
@@ -153,6 +155,42 @@ store (const char *path, const UlpExplanation *explanation)
     ulp_print_error (error->message);
 }
 
+/* The gravest verdict first. */
+static int
+compare_verdicts (gconstpointer first, gconstpointer second)
+{
+  const UlpExplanation *a = *(const UlpExplanation *const *) first,
+                       *b = *(const UlpExplanation *const *) second;
+
+  return a->differing == 0 || b->differing == 0 ? (a->differing == 0) - (b->differing == 0)
+                                                : (int) a->verdict - (int) b->verdict;
+}
+
+static void
+show_explanations (UlpCall *call, const GPtrArray *found, gboolean names_outputs)
+{
+  if (call->json == NULL)
+    {
+      for (guint i = 0; i < found->len; i++)
+        {
+          ulp_print ("%s", i > 0 ? "\n" : "");
+          print_explanation (found->pdata[i], names_outputs);
+        }
+      return;
+    }
+  add_explanation (call->json, found->pdata[0]);
+  if (found->len == 1)
+    return;
+  ulp_json_begin_list (call->json, "outputs");
+  for (guint i = 0; i < found->len; i++)
+    {
+      ulp_json_begin_object (call->json, NULL);
+      add_explanation (call->json, found->pdata[i]);
+      json_builder_end_object (call->json);
+    }
+  json_builder_end_array (call->json);
+}
+
 static UlpExit
 run (UlpCall *call, GError **error)
 {
@@ -163,7 +201,8 @@ run (UlpCall *call, GError **error)
     ULP_OPTION ("at", 0, &at, N_ ("Trace the element at this index, operation by operation"),
                 "Z,Y,X"),
     ULP_OPTION ("output", 0, &output_name,
-                N_ ("The output to explain; by default, the first that differs"), "NAME"),
+                N_ ("The output to explain; by default all, or with --at the first that differs"),
+                "NAME"),
     ULP_OPTION ("timeout", 0, &timeout, N_ ("Give up on a compiler or a replay after this long"),
                 "SECONDS"),
     { "no-store", 0, 0, G_OPTION_ARG_NONE, &no_store, N_ ("Leave the study as it is"), NULL },
@@ -187,20 +226,30 @@ run (UlpCall *call, GError **error)
                            &position, error)))
     return ULP_EXIT_ERROR;
 
-  g_autoptr (UlpInquiry) inquiry = ulp_inquiry_new (study, a, b, output, &limit, error);
-  g_autoptr (UlpTrace) trace
-      = inquiry != NULL && at != NULL ? ulp_trace_new (inquiry, position, &limit, error) : NULL;
-  if (inquiry == NULL || (at != NULL && trace == NULL))
+  guint count = study->launch->outputs->len;
+  gboolean takes_all = output_name == NULL && at == NULL;
+  g_autoptr (GPtrArray) found
+      = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_explanation_unref);
+  g_autoptr (UlpInquiry) inquiry = NULL;
+  for (guint i = 0; i < count; i++)
+    if (takes_all || i == output)
+      {
+        g_clear_pointer (&inquiry, ulp_inquiry_free);
+        if ((inquiry = ulp_inquiry_new (study, a, b, i, &limit, error)) == NULL)
+          return ULP_EXIT_ERROR;
+        g_ptr_array_add (found, ulp_explanation_ref (inquiry->explanation));
+      }
+
+  g_autoptr (UlpTrace) trace = NULL;
+  if (at != NULL && (trace = ulp_trace_new (inquiry, position, &limit, error)) == NULL)
     return ULP_EXIT_ERROR;
 
-  if (call->json != NULL)
-    add_explanation (call->json, inquiry->explanation);
-  else
-    print_explanation (inquiry->explanation);
+  g_ptr_array_sort (found, compare_verdicts);
+  show_explanations (call, found, count > 1);
   if (trace != NULL)
     show_trace (call, trace);
-  if (!no_store)
-    store (path, inquiry->explanation);
+  for (guint i = 0; !no_store && i < found->len; i++)
+    store (path, found->pdata[i]);
   return ULP_EXIT_DONE;
 }
 
