@@ -22,7 +22,7 @@ typedef struct
   /* Of the present device */
   const UlpDevice *device;
   UlpLaunch *launch;
-
+  GPtrArray *unsteady; /* two launches of one build that differ; NULL while none has */
 } Agreeing;
 
 static const char *
@@ -33,11 +33,15 @@ get_flags (const Agreeing *self, UlpProfile profile)
 
 /* The result, and NAME.again if a second launch differs; NULL if it is cancelled. */
 static GPtrArray *
-run (const Agreeing *self, const char *flags, GError **error)
+run (Agreeing *self, const char *profile, const char *flags, GError **error)
 {
-  g_autofree char *name = g_strconcat (self->device->name, ".agreed", NULL);
+  g_autofree char *name = g_strconcat (self->device->name, ".", profile, NULL);
+  GPtrArray *results
+      = ulp_device_run (self->device, self->launch, name, profile, flags, self->limit, error);
 
-  return ulp_device_run (self->device, self->launch, name, "agreed", flags, self->limit, error);
+  if (results != NULL && results->len > 1 && self->unsteady == NULL)
+    self->unsteady = g_ptr_array_ref (results);
+  return results;
 }
 
 static gboolean
@@ -89,19 +93,19 @@ join_words (const char *start, const GPtrArray *words, guint subset)
 /* Sets the flags and the change of @agreement to the fewest words that give @wanted, and *@found
  * to that run; or leaves all three. */
 static gboolean
-find_least_change (const Agreeing *self, const UlpResult *wanted, UlpAgreement *agreement,
+find_least_change (Agreeing *self, const UlpResult *wanted, UlpAgreement *agreement,
                    GPtrArray **found, GError **error)
 {
   g_autoptr (GPtrArray) words = list_words (self);
 
   for (guint size = 0; size <= words->len; size++)
-    for (guint subset = 0; subset < 1U << words->len; subset++)
+    for (guint subset = 0; subset < 1U << words->len && self->unsteady == NULL; subset++)
       {
         if ((guint) __builtin_popcount (subset) != size)
           continue;
 
         g_autofree char *flags = join_words (get_flags (self, ULP_PROFILE_DEFAULT), words, subset);
-        g_autoptr (GPtrArray) results = run (self, flags, error);
+        g_autoptr (GPtrArray) results = run (self, "agreed", flags, error);
         if (results == NULL)
           return FALSE;
         if (has_bits_of (results, wanted))
@@ -118,14 +122,14 @@ find_least_change (const Agreeing *self, const UlpResult *wanted, UlpAgreement *
 
 /* In turns, so that a busy moment hurts both alike. */
 static gboolean
-measure_slowdown (const Agreeing *self, UlpAgreement *agreement, GString *message, GError **error)
+measure_slowdown (Agreeing *self, UlpAgreement *agreement, GString *message, GError **error)
 {
   const char *flags[] = { get_flags (self, ULP_PROFILE_DEFAULT), agreement->flags };
   double best[] = { INFINITY, INFINITY };
 
   for (int i = 0; i < 2 * TIMINGS && !g_str_equal (flags[0], flags[1]); i++)
     {
-      g_autoptr (GPtrArray) results = run (self, flags[i % 2], error);
+      g_autoptr (GPtrArray) results = run (self, "agreed", flags[i % 2], error);
 
       if (results == NULL)
         return FALSE;
@@ -161,9 +165,9 @@ advise (UlpCauseKind kind)
 }
 
 static void
-add_copy (UlpStudy *study, const UlpResult *result, const char *name)
+add_copy (UlpStudy *study, const UlpResult *result)
 {
-  UlpResult *copy = ulp_result_copy_as (result, name);
+  UlpResult *copy = ulp_result_copy_as (result, result->name);
 
   for (guint i = 0; i < result->outputs->len; i++)
     g_ptr_array_add (copy->outputs, ulp_array_ref (result->outputs->pdata[i]));
@@ -174,9 +178,10 @@ static gboolean
 say_obstacle (const Agreeing *self, const GPtrArray *strict, GString *message, GError **error)
 {
   g_autoptr (UlpStudy) study = ulp_study_new (self->study->launch);
-  g_autofree char *name = g_strconcat (self->device->name, ".strict", NULL);
-  g_autofree char *again = g_strconcat (name, ".again", NULL);
-  const char *other = strict->len > 1 ? again : self->reference->name;
+  const char *name = ((const UlpResult *) strict->pdata[0])->name;
+  const UlpResult *wanted = strict->len > 1 ? strict->pdata[1] : self->reference,
+                  *twin = ulp_study_find_twin (self->study, self->reference);
+  const char *other = wanted->name;
 
   /* The study's own result of this name is from another day, or another compiler. */
   if (g_str_equal (name, other))
@@ -184,8 +189,10 @@ say_obstacle (const Agreeing *self, const GPtrArray *strict, GString *message, G
       ulp_say (message, _ ("It no longer gives the bits of the stored %s."), name);
       return TRUE;
     }
-  add_copy (study, strict->len > 1 ? strict->pdata[1] : self->reference, other);
-  add_copy (study, strict->pdata[0], name);
+  add_copy (study, wanted);
+  add_copy (study, strict->pdata[0]);
+  if (wanted == self->reference && twin != NULL)
+    add_copy (study, twin);
 
   guint output = 0;
   for (gboolean same = TRUE; output + 1 < study->launch->outputs->len; output++)
@@ -205,8 +212,11 @@ say_obstacle (const Agreeing *self, const GPtrArray *strict, GString *message, G
   else if (found->verdict == ULP_VERDICT_SUSPECT)
     ulp_say (message, "%s", found->summary);
   else
-    ulp_say (message, "%s %s", ulp_explanation_get_cause (found, 0)->message,
-             advise (ulp_explanation_get_cause (found, 0)->kind));
+    {
+      ulp_say (message, "%s", ulp_explanation_get_cause (found, 0)->message);
+      if (*advise (ulp_explanation_get_cause (found, 0)->kind) != '\0')
+        ulp_say (message, "%s", advise (ulp_explanation_get_cause (found, 0)->kind));
+    }
   return TRUE;
 }
 
@@ -223,19 +233,28 @@ dup_paste (const Agreeing *self, const char *change)
 }
 
 static gboolean
-agree_on_device (const Agreeing *self, const GPtrArray *strict, UlpAgreement *agreement,
-                 GError **error)
+agree_on_device (Agreeing *self, const GPtrArray *strict, UlpAgreement *agreement, GError **error)
 {
-  g_autoptr (GString) message = g_string_new (NULL);
+  g_autoptr (GString) message = g_string_new (NULL), caveat = g_string_new (NULL);
   g_autoptr (GPtrArray) found = NULL;
-  gboolean is_steady = strict->len == 1;
 
   ulp_set_string (&agreement->flags, get_flags (self, ULP_PROFILE_DEFAULT));
-  if (is_steady
-      && (has_bits_of (strict, self->reference) || self->device->kind->backend == ULP_BACKEND_CPU)
+  if ((has_bits_of (strict, self->reference) || self->device->kind->backend == ULP_BACKEND_CPU)
       && !find_least_change (self, self->reference, agreement, &found, error))
     return FALSE;
   agreement->identical = found != NULL;
+  if ((found == NULL && !find_least_change (self, strict->pdata[0], agreement, &found, error))
+      || !measure_slowdown (self, agreement, caveat, error))
+    return FALSE;
+
+  /* Where launches differ, a run that gave the bits did so by chance. */
+  if (self->unsteady != NULL)
+    {
+      agreement->identical = FALSE;
+      agreement->slowdown = 1;
+      ulp_set_string (&agreement->flags, get_flags (self, ULP_PROFILE_DEFAULT));
+      ulp_set_string (&agreement->change, "");
+    }
   if (agreement->identical)
     ulp_say (message,
              *agreement->change != '\0' ? _ ("A run with these flags gives the bits of %s.")
@@ -244,16 +263,54 @@ agree_on_device (const Agreeing *self, const GPtrArray *strict, UlpAgreement *ag
   else
     {
       ulp_say (message, _ ("No flags give the bits of %s."), self->reference->name);
-      if ((is_steady && !find_least_change (self, strict->pdata[0], agreement, &found, error))
-          || !say_obstacle (self, strict, message, error))
+      if (!say_obstacle (self, self->unsteady != NULL ? self->unsteady : strict, message, error))
         return FALSE;
     }
-  if (!measure_slowdown (self, agreement, message, error))
-    return FALSE;
+  if (caveat->len > 0)
+    ulp_say (message, "%s", caveat->str);
   ulp_set_string (&agreement->message, g_strchomp (message->str));
   g_free (agreement->paste);
   agreement->paste = dup_paste (self, agreement->change);
   return TRUE;
+}
+
+/* Two of the study's launches on @device that differ, or NULL. */
+static GPtrArray *
+find_unsteady (const UlpStudy *study, const char *device, const UlpLaunch *launch)
+{
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      const UlpResult *result = ulp_study_get_result (study, i),
+                      *twin = ulp_study_find_twin (study, result);
+
+      if (twin != NULL && g_str_equal (result->device, device)
+          && ulp_study_get_launch_of (study, result->name) == launch)
+        {
+          GPtrArray *pair = g_ptr_array_new ();
+
+          g_ptr_array_add (pair, (gpointer) result);
+          g_ptr_array_add (pair, (gpointer) twin);
+          return pair;
+        }
+    }
+  return NULL;
+}
+
+static gboolean
+try_device (Agreeing *self, GPtrArray **own_reference, UlpAgreement *agreement, GError **error)
+{
+  g_autoptr (GPtrArray) strict = run (self, "strict", get_flags (self, ULP_PROFILE_STRICT), error);
+
+  if (strict == NULL)
+    return FALSE;
+  if (!is_ok (strict))
+    {
+      ulp_set_string (&agreement->message, ((const UlpResult *) strict->pdata[0])->message);
+      return TRUE;
+    }
+  if (self->reference == NULL)
+    self->reference = (*own_reference = g_ptr_array_ref (strict))->pdata[0];
+  return agree_on_device (self, strict, agreement, error);
 }
 
 /* The first strict result of the answer that has the most; NULL if there is none. */
@@ -312,7 +369,6 @@ ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit, GEr
 
       UlpAgreement *agreement = ulp_agreement_new (result->device);
       g_autofree char *step = g_strdup_printf (_ ("Trying flags on %s"), result->device);
-      g_autofree char *name = g_strconcat (result->device, ".strict", NULL);
       g_ptr_array_add (agreements, agreement);
       ulp_progress_report (limit->progress, step, (double) i / study->results->len);
       self.device = ulp_devices_lookup (devices, result->device, NULL);
@@ -323,16 +379,11 @@ ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit, GEr
           continue;
         }
 
-      g_autoptr (GPtrArray) strict
-          = ulp_device_run (self.device, self.launch, name, "strict",
-                            get_flags (&self, ULP_PROFILE_STRICT), limit, error);
-      if (strict == NULL)
-        return NULL;
-      if (is_ok (strict) && self.reference == NULL)
-        self.reference = (own_reference = g_ptr_array_ref (strict))->pdata[0];
-      if (!is_ok (strict))
-        ulp_set_string (&agreement->message, ((const UlpResult *) strict->pdata[0])->message);
-      else if (!agree_on_device (&self, strict, agreement, error))
+      self.unsteady = find_unsteady (study, result->device, self.launch);
+
+      gboolean is_done = try_device (&self, &own_reference, agreement, error);
+      g_clear_pointer (&self.unsteady, g_ptr_array_unref);
+      if (!is_done)
         return NULL;
     }
   return g_steal_pointer (&agreements);

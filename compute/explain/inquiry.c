@@ -114,9 +114,8 @@ settle_accounts (UlpInquiry *self, const guint8 *wanted, GError **error)
   return ulp_progress_check (self->limit.progress, error);
 }
 
-/* The other launch of the same build, if that gave other bits. */
-static const UlpResult *
-find_twin (const UlpStudy *study, const UlpResult *result)
+const UlpResult *
+ulp_study_find_twin (const UlpStudy *study, const UlpResult *result)
 {
   g_autofree char *name = g_str_has_suffix (result->name, AGAIN)
                               ? g_strndup (result->name, strlen (result->name) - strlen (AGAIN))
@@ -139,7 +138,8 @@ static gboolean
 enter_reruns (UlpInquiry *self, const UlpAccount *account, UlpLedger *ledger, gboolean *has_race,
               GError **error)
 {
-  const UlpResult *twin = account->result != NULL ? find_twin (self->study, account->result) : NULL;
+  const UlpResult *twin
+      = account->result != NULL ? ulp_study_find_twin (self->study, account->result) : NULL;
   g_autoptr (GBytes) bytes
       = twin != NULL ? ulp_array_load (twin->outputs->pdata[self->output], error) : NULL;
 

@@ -30,4 +30,7 @@ gboolean ulp_inquiry_prepare (UlpInquiry *self, const UlpLimit *limit, GError **
 /* The first output in which the two are not one array; 0 if there is none. */
 guint ulp_study_find_differing_output (const UlpStudy *study, const char *a, const char *b);
 
+/* The other launch of the same build, if that gave other bits; otherwise NULL. */
+const UlpResult *ulp_study_find_twin (const UlpStudy *study, const UlpResult *result);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpInquiry, ulp_inquiry_free)
