@@ -8,6 +8,7 @@ python_tests = [
   'exact',
   'emulated',
   'explain',
+  'explain_kernels',
   'explain_planted',
   'cuda',
   'cases',

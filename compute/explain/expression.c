@@ -9,17 +9,57 @@ typedef enum
   NO_OPERATOR
 } Binding;
 
-/* NULL unless the column is in the line. */
-static char *
-dup_line (const UlpLaunch *launch, UlpPosition position)
+/* The macro that frontend/printed.c puts around each floating argument of printf. */
+#define KEEP "ULP_KEEP_"
+
+static const char *
+skip_line (const char *line)
+{
+  const char *end = strchr (line, '\n');
+
+  return end != NULL ? end + 1 : NULL;
+}
+
+/* NULL if there is no such line. */
+static const char *
+find_written_line (const UlpLaunch *launch, UlpPosition position)
 {
   const char *line = ulp_position_find_file (position, launch).text;
 
   for (guint i = 1; line != NULL && i < position.line; i++)
-    if ((line = strchr (line, '\n')) != NULL)
-      line++;
+    line = skip_line (line);
+  return line;
+}
 
+/* The same in the text that was compiled, by its #line marks. */
+static const char *
+find_compiled_line (const UlpLaunch *launch, UlpPosition position)
+{
+  const char *file = ulp_position_find_file (position, launch).name;
+  guint number = 0; /* while in another file */
+
+  for (const char *line = launch->text; line != NULL; line = skip_line (line))
+    if (g_str_has_prefix (line, "#line "))
+      {
+        guint next = (guint) g_ascii_strtoull (line + strlen ("#line "), NULL, 10);
+        g_autofree char *mark = ulp_dup_line_mark (next, file);
+
+        number = g_str_has_prefix (line, mark) ? next : 0;
+      }
+    else if (number > 0 && number++ == position.line)
+      return line;
+  return NULL;
+}
+
+/* The line that the column counts in, which has more in it where printf's arguments are kept. NULL
+ * unless the column is in it. */
+static char *
+dup_line (const UlpLaunch *launch, UlpPosition position)
+{
+  const char *line = strstr (launch->text, KEEP) != NULL ? find_compiled_line (launch, position)
+                                                         : find_written_line (launch, position);
   size_t length = line != NULL ? strcspn (line, "\r\n") : 0;
+
   return position.line > 0 && position.column > 0 && position.column <= length
              ? g_strndup (line, length)
              : NULL;
@@ -89,6 +129,51 @@ skip_word (const char *line, int at)
   return at;
 }
 
+/* Skips "return", "else", "if (…)" and the like, where they stand between @first and @at. */
+static int
+skip_control (const char *line, int first, int at)
+{
+  static const char *const bare[] = { "return", "else", "do", NULL };
+  static const char *const headed[] = { "if", "for", "while", NULL };
+
+  for (int next = first; next <= at;)
+    {
+      first = next + (int) strspn (line + next, " \t");
+      next = skip_word (line, first);
+
+      g_autofree char *word = g_strndup (line + first, (gsize) (next - first));
+      if (g_strv_contains (bare, word))
+        continue;
+      next += (int) strspn (line + next, " \t");
+      if (!g_strv_contains (headed, word) || line[next] != '(')
+        break;
+      next = scan (line, next, 1, BINDS_NOT) + 2;
+    }
+  return first;
+}
+
+/* All that happens in an argument of printf has the position of its KEEP (N, (ARGUMENT)). */
+static int
+skip_keep (const char *line, int at)
+{
+  const char *argument = g_str_has_prefix (line + at, KEEP) ? strstr (line + at, ", (") : NULL;
+
+  return argument != NULL ? (int) (argument - line) + (int) strlen (", (") : at;
+}
+
+/* Where the user's own line has @text, which the compiled one has at @first. */
+static guint
+find_column (const UlpLaunch *launch, UlpPosition position, const char *text, int first)
+{
+  const char *start = find_written_line (launch, position);
+  g_autofree char *line = start != NULL ? g_strndup (start, strcspn (start, "\n")) : g_strdup ("");
+  const char *found = strstr (line, text);
+
+  if (found == NULL || ((size_t) first < strlen (line) && g_str_has_prefix (line + first, text)))
+    return (guint) first + 1;
+  return (guint) (found - line) + 1;
+}
+
 char *
 ulp_dup_expression (const UlpLaunch *launch, UlpPosition position, guint *first_column)
 {
@@ -97,7 +182,13 @@ ulp_dup_expression (const UlpLaunch *launch, UlpPosition position, guint *first_
 
   if (line == NULL)
     return g_strdup ("");
-  if (is_in_word (line[at]) || line[at] == '(')
+  if (skip_keep (line, at) > at)
+    {
+      first = skip_keep (line, at);
+      last = scan (line, first - 1, 1, BINDS_NOT);
+      at = last;
+    }
+  else if (is_in_word (line[at]) || line[at] == '(')
     last = scan (line, at - 1, 1, NO_OPERATOR);
   else
     {
@@ -109,20 +200,19 @@ ulp_dup_expression (const UlpLaunch *launch, UlpPosition position, guint *first_
       first = scan (line, at, -1, binding);
       last = scan (line, at + is_long, 1, binding + 1);
     }
-  first += (int) strspn (line + first, " \t");
-  if (skip_word (line, first) == first + 6 && g_str_has_prefix (line + first, "return")
-      && first < at)
-    first += 6 + (int) strspn (line + first + 6, " \t");
+  first = skip_control (line, first, at);
+
+  char *text = g_strchomp (g_utf8_make_valid (line + first, MAX (last + 1 - first, 0)));
   if (first_column != NULL)
-    *first_column = (guint) first + 1;
-  return g_strchomp (g_utf8_make_valid (line + first, MAX (last + 1 - first, 0)));
+    *first_column = find_column (launch, position, text, first);
+  return text;
 }
 
 char *
 ulp_dup_callee (const UlpLaunch *launch, UlpPosition position)
 {
   g_autofree char *line = dup_line (launch, position);
-  int at = (int) position.column - 1;
+  int at = line != NULL ? skip_keep (line, (int) position.column - 1) : 0;
 
   return line != NULL ? g_strndup (line + at, (gsize) (skip_word (line, at) - at)) : g_strdup ("");
 }

@@ -11,7 +11,8 @@ enum
   SHOWS_SECOND_OPERAND,
   SHOWS_VALUE,
   SHOWS_TRUTH,
-  SHOWS_START /* a batch may run more than once */
+  SHOWS_ADDRESS, /* of a write, whose offset it has, and whose type is `from` */
+  SHOWS_START    /* a batch may run more than once */
 };
 
 typedef struct
@@ -22,6 +23,8 @@ typedef struct
   guint lane;
   GArray *records;
   UlpRecord next;
+  uint64_t address, size; /* of the element */
+  guint needed;           /* the records before the last write to it */
 } Recorder;
 
 static double
@@ -43,6 +46,16 @@ read_number (const Recorder *self, UlpDtype dtype, const UlpLanes *lanes, UlpPla
 }
 
 static void
+note_write (Recorder *self, const UlpInstruction *instruction, UlpPlane addresses)
+{
+  uint64_t address = *ulp_plane_get_word (addresses, self->lane) + instruction->offset;
+
+  if (address < self->address + self->size
+      && self->address < address + ulp_dtypes[instruction->from].size)
+    self->needed = self->records->len;
+}
+
+static void
 compute (const UlpDomain *domain, const UlpInstruction *instruction, UlpLanes *lanes,
          UlpPlane result, const UlpPlane *operands)
 {
@@ -54,7 +67,9 @@ compute (const UlpDomain *domain, const UlpInstruction *instruction, UlpLanes *l
     self->inner->compute (self->inner, instruction, lanes, result, operands);
   else if (mark == SHOWS_START)
     g_array_set_size (self->records, 0);
-  if (mark == 0 || mark == SHOWS_START || !lanes->active[self->lane]
+  else if (mark == SHOWS_ADDRESS && lanes->active[self->lane])
+    note_write (self, instruction, operands[0]);
+  if (mark == 0 || mark >= SHOWS_ADDRESS || !lanes->active[self->lane]
       || self->records->len == ULP_MOST_RECORDS)
     return;
 
@@ -85,6 +100,39 @@ show_site (UlpBuilder *builder, const UlpSite *site, UlpRef own, UlpRef other, g
   show (builder, site->number, site->instruction.op == ULP_OP_REAL ? SHOWS_VALUE : SHOWS_TRUTH,
         own);
   return own;
+}
+
+static void
+show_writes (UlpProgram *program)
+{
+  for (guint i = 0; i < program->blocks->len; i++)
+    for (guint k = ((GArray *) program->blocks->pdata[i])->len; k-- > 0;)
+      {
+        UlpInstruction write
+            = g_array_index ((GArray *) program->blocks->pdata[i], UlpInstruction, k);
+
+        if (write.op == ULP_OP_STORE || write.op == ULP_OP_COPY)
+          g_array_insert_vals (program->blocks->pdata[i], k,
+                               &(UlpInstruction){ ULP_OP_TO_BITS,
+                                                  ULP_UINT64,
+                                                  write.dtype,
+                                                  ulp_program_add_register (program, ULP_UINT64),
+                                                  { write.operands[0] },
+                                                  .offset = write.offset,
+                                                  .mark = SHOWS_ADDRESS },
+                               1);
+      }
+}
+
+static uint64_t
+find_address (const UlpReplayer *replayer, uint64_t position)
+{
+  const UlpProgram *program = replayer->sites->program;
+  guint number = program->areas->len - 1;
+
+  while (number > 0 && ulp_program_get_area (program, number)->output != (int) replayer->output)
+    number--;
+  return ulp_area_get_address (number) + position * ulp_dtypes[replayer->dtype].size;
 }
 
 GArray *
@@ -118,11 +166,17 @@ ulp_record (const UlpReplayer *replayer, const UlpHypothesis *hypothesis, uint64
   g_auto (UlpOutcome) outcome = { 0 };
 
   self.parent.compute = compute;
+  self.address = find_address (replayer, position);
+  self.size = ulp_dtypes[replayer->dtype].size;
+  self.needed = G_MAXUINT;
+  show_writes (program);
   g_array_prepend_val (program->blocks->pdata[0], start);
-  return ulp_engine_run_selection (program, &self.parent, (UlpSelection){ units }, &replayer->limit,
-                                   &outcome, error)
-                 && ulp_array_read_element (outcome.values->pdata[replayer->output], position, bits,
-                                            error)
-             ? g_steal_pointer (&records)
-             : NULL;
+  if (!ulp_engine_run_selection (program, &self.parent, (UlpSelection){ units }, &replayer->limit,
+                                 &outcome, error)
+      || !ulp_array_read_element (outcome.values->pdata[replayer->output], position, bits, error))
+    return NULL;
+
+  /* What the work-item does after that is for other elements. */
+  g_array_set_size (records, MIN (records->len, self.needed));
+  return g_steal_pointer (&records);
 }

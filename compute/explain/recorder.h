@@ -15,7 +15,7 @@ typedef struct
   double rest; /* what a true value has beyond that double; NaN if it is undecided */
 } UlpRecord;
 
-/* The UlpRecord for the writer of the element at @position, in real arithmetic if @hypothesis is
- * NULL. *@bits is what the element then is. */
+/* The UlpRecord for the writer of the element at @position, up to that write; in real arithmetic if
+ * @hypothesis is NULL. *@bits is what the element then is. */
 GArray *ulp_record (const UlpReplayer *replayer, const UlpHypothesis *hypothesis, uint64_t position,
                     uint64_t *bits, GError **error);

@@ -39,7 +39,7 @@ ulp_trace_step_dup_working (const UlpTraceStep *self)
   UlpFunction function = self->instruction.function;
 
   if (self->instruction.op != ULP_OP_REAL || signs[function] == NULL
-      || self->instruction.dtype == ULP_FLOAT64 || !own->ran || own->is_changed
+      || self->instruction.dtype == ULP_FLOAT64 || !own->ran || own->is_changed || own->is_fused
       || !isfinite (own->value))
     return g_strdup ("");
 
@@ -90,6 +90,13 @@ dup_note (const UlpTrace *self, guint i)
     ulp_list_append (note, _ ("another branch"));
   if (i == self->cancellation)
     ulp_list_append (note, _ ("cancellation"));
+  for (int side = 0; side < 2; side++)
+    if (step->values[side].is_fused)
+      {
+        g_autofree char *fusion = g_strdup_printf (_ ("fused in %s"), self->labels[side]);
+
+        ulp_list_append (note, fusion);
+      }
   if (working != NULL && *working != '\0')
     ulp_list_append (note, working);
   return g_string_free (note, FALSE);
@@ -140,6 +147,16 @@ ulp_trace_tabulate (const UlpTrace *self)
   return table;
 }
 
+static gboolean
+has_lone_step (const UlpTrace *self)
+{
+  for (guint i = 0; !self->is_against_exact && i < self->steps->len; i++)
+    if (ulp_trace_get_step (self, i)->values[ULP_TRACE_A].ran
+        != ulp_trace_get_step (self, i)->values[ULP_TRACE_B].ran)
+      return TRUE;
+  return FALSE;
+}
+
 #define PLACE(self, step)                                                                          \
   ulp_trace_get_step (self, step)->expression,                                                     \
       ulp_trace_get_step (self, step)->instruction.position.line
@@ -155,7 +172,9 @@ ulp_trace_dup_summary (const UlpTrace *self)
                _ ("The replay does not end in the value of %s, so that column is not what its "
                   "device did."),
                self->labels[side]);
-  if (self->parting == ULP_NO_STEP)
+  if (self->parting == ULP_NO_STEP && has_lone_step (self))
+    ulp_say (text, "%s", _ ("The two take different steps, which cannot be compared one by one."));
+  else if (self->parting == ULP_NO_STEP)
     ulp_say (text, "%s", _ ("No step of this work-item differs."));
   else if (self->is_against_exact)
     ulp_say (text, _ ("The first inexact step is `%s` at line %u."), PLACE (self, self->parting));

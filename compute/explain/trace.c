@@ -49,11 +49,32 @@ find_meeting (const GArray *steps, guint step, const GArray *records, guint reco
   return FALSE;
 }
 
+/* For each site, the sums that take it unrounded. */
+static guint *
+count_fused_uses (const UlpSites *sites, const UlpHypothesis *hypothesis)
+{
+  guint *uses = g_new0 (guint, sites->count + 1);
+
+  for (guint i = 0; hypothesis != NULL && i < sites->count; i++)
+    {
+      const guint8 *ways = hypothesis->changes[i].ways;
+      const UlpSite *product = ways[ULP_ASPECT_FUSION] != 0 && ways[ULP_ASPECT_GROUPING] == 0
+                                   ? sites->sites[i].sources[ways[ULP_ASPECT_FUSION] - 1]
+                                   : NULL;
+
+      if (ulp_site_is (product, ULP_FN_MULTIPLY))
+        uses[product->number]++;
+    }
+  return uses;
+}
+
 /* Lays one run's records beside the steps so far. The true values add no steps of their own. */
 static void
-merge (UlpTrace *self, int run, const GArray *records, const UlpLaunch *launch,
+merge (UlpTrace *self, int run, const GArray *records, const UlpAccount *account,
        const UlpHypothesis *hypothesis)
 {
+  const UlpLaunch *launch = account->launch;
+  g_autofree guint *fused = count_fused_uses (account->replayer->sites, hypothesis);
   g_autoptr (GArray) old = self->steps;
   g_autoptr (GHashTable) expressions = g_hash_table_new (NULL, NULL);
   guint next = 0, skipped[2];
@@ -79,13 +100,14 @@ merge (UlpTrace *self, int run, const GArray *records, const UlpLaunch *launch,
             self->steps, (UlpTraceStep[]){ new_step (self, launch, record->site, expressions) }, 1);
 
       /* A true value's rest waits in its error until the errors are measured. */
-      g_array_index (self->steps, UlpTraceStep, self->steps->len - 1).values[run] = (UlpTraceValue){
-        !isnan (record->rest),
-        record->value,
-        { record->operands[0], record->operands[1] },
-        record->rest,
-        hypothesis != NULL && !ulp_change_is_none (hypothesis->changes[record->site->number])
-      };
+      g_array_index (self->steps, UlpTraceStep, self->steps->len - 1).values[run]
+          = (UlpTraceValue){ !isnan (record->rest),
+                             record->value,
+                             { record->operands[0], record->operands[1] },
+                             record->rest,
+                             hypothesis != NULL
+                                 && !ulp_change_is_none (hypothesis->changes[record->site->number]),
+                             fused[record->site->number] >= MAX (record->site->uses, 1) };
     }
   if (next < old->len)
     g_array_append_vals (self->steps, &g_array_index (old, UlpTraceStep, next), old->len - next);
@@ -104,7 +126,7 @@ measure_errors (UlpTraceStep *step)
   gboolean is_known = truth->ran && step->instruction.op == ULP_OP_REAL && isfinite (truth->value);
 
   for (int run = 0; run < ULP_TRACE_TRUE; run++)
-    step->values[run].error = is_known && step->values[run].ran
+    step->values[run].error = is_known && step->values[run].ran && !step->values[run].is_fused
                                   ? (step->values[run].value - truth->value - truth->error)
                                         / ulp_dtype_spacing (step->instruction.dtype, truth->value)
                                   : NAN;
@@ -159,7 +181,7 @@ find_notable_steps (UlpTrace *self)
         *b = *truth;
 
       gboolean differs
-          = a->ran && b->ran
+          = a->ran && b->ran && !(self->is_against_exact && a->is_fused)
             && (are_apart (a->value, b->value) || (self->is_against_exact && fabs (a->error) > 0));
       double growth = fabs (a->error) - measure_inherited_error (step),
              lost = count_lost_bits (step);
@@ -195,7 +217,7 @@ add_run (UlpTrace *self, int run, const UlpAccount *account, GError **error)
 
   if (records == NULL)
     return FALSE;
-  merge (self, run, records, account->launch, hypothesis);
+  merge (self, run, records, account, hypothesis);
   if (run != ULP_TRACE_TRUE)
     self->is_faithful[run]
         = ulp_distance_between (

@@ -21,6 +21,7 @@ typedef struct
   double operands[2];
   double error;        /* in ULPs; NaN if unknown */
   gboolean is_changed; /* not computed as written */
+  gboolean is_fused;   /* a product that goes into all its sums unrounded */
 } UlpTraceValue;
 
 typedef struct

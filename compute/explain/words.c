@@ -47,6 +47,11 @@ new_cause (const UlpAccount *account, UlpCauseKind kind, UlpEvidence evidence,
       g_free (cause->expression);
       cause->expression
           = ulp_dup_expression (account->launch, place->position, &cause->first_column);
+
+      /* The compiled line may be longer than the user's. */
+      if (*cause->expression != '\0'
+          && cause->column >= cause->first_column + strlen (cause->expression))
+        cause->column = cause->first_column;
     }
   return cause;
 }
@@ -208,7 +213,12 @@ ulp_say_evidence (GString *text, const UlpAccount *account)
                                ? g_strdup_printf (_ ("%s, built again in that way"), account->label)
                                : g_strdup (account->label);
 
-  if (account->replayed < account->count)
+  if (account->count == 1)
+    ulp_say (text,
+             account->replayed == 1 ? _ ("A replay gives the value of %s.")
+                                    : _ ("No replay gives the value of %s."),
+             whose);
+  else if (account->replayed < account->count)
     ulp_say (text, _ ("A replay gives only %s of the %s values of %s."),
              ulp_text_count (account->replayed).text, all.text, whose);
   else if (!account->is_bit_for_bit)
