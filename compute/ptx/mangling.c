@@ -1,5 +1,8 @@
 #include "ptx/mangling.h"
 
+/* C calls a function's own variable "function.name", and PTX spells that dot so. */
+#define DOT "_$_"
+
 /* symbol: "_Z" ["L"] length name parameters */
 static const char *
 find_name (const char *symbol, gsize *length)
@@ -35,7 +38,10 @@ ulp_demangle_name (const char *symbol)
   gsize length;
   const char *name = g_str_has_prefix (symbol, "_ZZ") ? find_inner_name (symbol, &length)
                                                       : find_name (symbol, &length);
+  const char *dot = g_strrstr (symbol, DOT);
 
+  if (dot != NULL)
+    return g_strdup (dot + strlen (DOT));
   return name != NULL ? g_strndup (name, length) : g_strdup (symbol);
 }
 
