@@ -5,8 +5,6 @@
 #include "explain/words.h"
 #include "frontend/clang.h"
 
-#define AGAIN ".again"
-
 /* How much further apart two results may be than two launches were, and still be such noise. */
 enum
 {
@@ -117,9 +115,9 @@ settle_accounts (UlpInquiry *self, const guint8 *wanted, GError **error)
 const UlpResult *
 ulp_study_find_twin (const UlpStudy *study, const UlpResult *result)
 {
-  g_autofree char *name = g_str_has_suffix (result->name, AGAIN)
-                              ? g_strndup (result->name, strlen (result->name) - strlen (AGAIN))
-                              : g_strconcat (result->name, AGAIN, NULL);
+  g_autofree char *name = g_str_has_suffix (result->name, ULP_AGAIN)
+                              ? g_strndup (result->name, strlen (result->name) - strlen (ULP_AGAIN))
+                              : g_strconcat (result->name, ULP_AGAIN, NULL);
 
   return result->origin != ULP_ORIGIN_IMPORTED ? find_result (study, name) : NULL;
 }

@@ -23,8 +23,12 @@ typedef struct
   guint lane;
   GArray *records;
   UlpRecord next;
-  uint64_t address, size; /* of the element */
-  guint needed;           /* the records before the last write to it */
+  uint64_t first, address, end; /* of the output, the element, and the output's end */
+  guint size;                   /* of the element */
+
+  /* Numbers of records */
+  guint writes[2];   /* at the last two writes to the output that had any between them */
+  guint start, stop; /* the same at the last write to the element */
 } Recorder;
 
 static double
@@ -50,9 +54,19 @@ note_write (Recorder *self, const UlpInstruction *instruction, UlpPlane addresse
 {
   uint64_t address = *ulp_plane_get_word (addresses, self->lane) + instruction->offset;
 
+  if (address < self->first || address >= self->end)
+    return;
+  if (self->records->len != self->writes[1])
+    {
+      self->writes[0] = self->writes[1];
+      self->writes[1] = self->records->len;
+    }
   if (address < self->address + self->size
       && self->address < address + ulp_dtypes[instruction->from].size)
-    self->needed = self->records->len;
+    {
+      self->start = self->writes[0];
+      self->stop = self->writes[1];
+    }
 }
 
 static void
@@ -66,7 +80,7 @@ compute (const UlpDomain *domain, const UlpInstruction *instruction, UlpLanes *l
   if (mark == 0)
     self->inner->compute (self->inner, instruction, lanes, result, operands);
   else if (mark == SHOWS_START)
-    g_array_set_size (self->records, 0);
+    g_array_set_size (self->records, self->writes[0] = self->writes[1] = 0);
   else if (mark == SHOWS_ADDRESS && lanes->active[self->lane])
     note_write (self, instruction, operands[0]);
   if (mark == 0 || mark >= SHOWS_ADDRESS || !lanes->active[self->lane]
@@ -125,19 +139,19 @@ show_writes (UlpProgram *program)
 }
 
 static uint64_t
-find_address (const UlpReplayer *replayer, uint64_t position)
+find_output_address (const UlpReplayer *replayer)
 {
   const UlpProgram *program = replayer->sites->program;
   guint number = program->areas->len - 1;
 
   while (number > 0 && ulp_program_get_area (program, number)->output != (int) replayer->output)
     number--;
-  return ulp_area_get_address (number) + position * ulp_dtypes[replayer->dtype].size;
+  return ulp_area_get_address (number);
 }
 
 GArray *
 ulp_record (const UlpReplayer *replayer, const UlpHypothesis *hypothesis, uint64_t position,
-            uint64_t *bits, GError **error)
+            uint64_t *bits, guint *start, GError **error)
 {
   uint64_t writer = ulp_replayer_get_writer (replayer, position),
            unit = (writer - 1) / replayer->unit_size;
@@ -161,22 +175,25 @@ ulp_record (const UlpReplayer *replayer, const UlpHypothesis *hypothesis, uint64
       replayer->sites, hypothesis != NULL ? hypothesis : plain, NULL, show_site, NULL);
   Recorder self
       = { *inner, inner, replayer->sites, (guint) ((writer - 1) % replayer->unit_size), records };
-  UlpInstruction start = { ULP_OP_TO_BITS, .result = ulp_program_add_register (program, ULP_UINT64),
+  UlpInstruction reset = { ULP_OP_TO_BITS, .result = ulp_program_add_register (program, ULP_UINT64),
                            .mark = SHOWS_START };
   g_auto (UlpOutcome) outcome = { 0 };
 
   self.parent.compute = compute;
-  self.address = find_address (replayer, position);
   self.size = ulp_dtypes[replayer->dtype].size;
-  self.needed = G_MAXUINT;
+  self.first = find_output_address (replayer);
+  self.address = self.first + position * self.size;
+  self.end = self.first + replayer->count * self.size;
+  self.stop = G_MAXUINT;
   show_writes (program);
-  g_array_prepend_val (program->blocks->pdata[0], start);
+  g_array_prepend_val (program->blocks->pdata[0], reset);
   if (!ulp_engine_run_selection (program, &self.parent, (UlpSelection){ units }, &replayer->limit,
                                  &outcome, error)
       || !ulp_array_read_element (outcome.values->pdata[replayer->output], position, bits, error))
     return NULL;
 
   /* What the work-item does after that is for other elements. */
-  g_array_set_size (records, MIN (records->len, self.needed));
+  g_array_set_size (records, MIN (records->len, self.stop));
+  *start = records->len < ULP_MOST_RECORDS ? self.start : 0;
   return g_steal_pointer (&records);
 }

@@ -16,6 +16,7 @@ typedef struct
 } UlpRecord;
 
 /* The UlpRecord for the writer of the element at @position, up to that write; in real arithmetic if
- * @hypothesis is NULL. *@bits is what the element then is. */
+ * @hypothesis is NULL. *@bits is what the element then is. Those before *@start come before the
+ * write of another element. */
 GArray *ulp_record (const UlpReplayer *replayer, const UlpHypothesis *hypothesis, uint64_t position,
-                    uint64_t *bits, GError **error);
+                    uint64_t *bits, guint *start, GError **error);

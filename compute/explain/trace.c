@@ -204,19 +204,48 @@ find_notable_steps (UlpTrace *self)
     }
 }
 
+/* Whether the records from @start on make @element with no value from those before. Equal values
+ * are taken for the same, which errs towards a longer trace. */
+static gboolean
+stands_alone (const GArray *records, guint start, double element)
+{
+  g_autoptr (GHashTable) earlier = g_hash_table_new (g_double_hash, g_double_equal);
+  gboolean makes_element = FALSE;
+
+  for (guint i = 0; i < records->len; i++)
+    {
+      UlpRecord *record = &g_array_index (records, UlpRecord, i);
+      const double *operands = record->operands;
+
+      if (i < start && record->site->instruction.op == ULP_OP_REAL && record->value != 0)
+        g_hash_table_add (earlier, &record->value);
+      for (int k = 0; i >= start && k < 4; k++)
+        if (g_hash_table_contains (earlier, &(double){ k < 2 ? operands[k] : -operands[k - 2] }))
+          return FALSE;
+      makes_element |= i >= start && fabs (record->value) == fabs (element);
+    }
+  return makes_element;
+}
+
 static gboolean
 add_run (UlpTrace *self, int run, const UlpAccount *account, GError **error)
 {
   uint64_t bits;
+  guint start;
   const UlpHypothesis *hypothesis
       = run != ULP_TRACE_TRUE ? account->model.parts[ulp_split_get_part (
             account->model.split, account->replayer, self->position)]
                               : NULL;
   g_autoptr (GArray) records
-      = ulp_record (account->replayer, hypothesis, self->position, &bits, error);
+      = ulp_record (account->replayer, hypothesis, self->position, &bits, &start, error);
 
   if (records == NULL)
     return FALSE;
+  if (run == ULP_TRACE_A)
+    self->skips_others
+        = ulp_dtype_is_float (account->dtype)
+          && stands_alone (records, start, ulp_dtype_to_double (account->dtype, bits));
+  g_array_remove_range (records, 0, self->skips_others ? start : 0);
   merge (self, run, records, account, hypothesis);
   if (run != ULP_TRACE_TRUE)
     self->is_faithful[run]

@@ -52,6 +52,7 @@ typedef struct
 
   /* private */
   GStringChunk *texts;
+  gboolean skips_others; /* the steps for elements that the work-item wrote earlier */
 } UlpTrace;
 
 UlpTrace *ulp_trace_new (UlpInquiry *inquiry, uint64_t position, const UlpLimit *limit,

@@ -16,6 +16,31 @@ new_side (const UlpFindings *findings, int side, GBytes *elements)
   return ulp_side_new (findings->sides[side].label, NULL, values, NULL);
 }
 
+/* Blocks are in the source's order, so a loop is a jump back. */
+static gboolean
+is_in_loop (const UlpProgram *program, const UlpSite *site)
+{
+  for (guint block = site->block; block < program->blocks->len; block++)
+    EACH_INSTRUCTION (jump, program->blocks->pdata[block])
+      for (guint i = 0; i < ulp_op_count_targets (jump->op); i++)
+        if (jump->targets[i] <= site->block)
+          return TRUE;
+  return FALSE;
+}
+
+/* A library may take a loop's sum in any order, and no replay finds that. */
+static gboolean
+may_be_reordered (const UlpAccount *account)
+{
+  const UlpSites *sites = account->replayer->sites;
+  gboolean has_sum = FALSE;
+
+  EACH_SITE (site, sites)
+  has_sum |= ulp_site_is_sum (site) && is_in_loop (sites->program, site);
+  return has_sum && account->result != NULL && account->result->origin == ULP_ORIGIN_IMPORTED
+         && account->replayed < account->count;
+}
+
 /* The usual sentence, of a pair that differs only where nothing explains it. */
 static gboolean
 say_unexplained (GString *text, const UlpExplanation *self, const UlpFindings *findings,
@@ -41,10 +66,14 @@ say_unexplained (GString *text, const UlpExplanation *self, const UlpFindings *f
   g_autofree char *headline = ulp_stats_dup_headline (stats);
   g_autofree char *worst
       = ulp_position_describe (&pair->shape, ulp_stats_get_worst (stats)->position);
-  ulp_say (text, _ ("With no known cause, %s The worst is at %s."), headline, worst);
+  ulp_say (text, _ ("With no known cause: %s The worst is at %s."), headline, worst);
   ulp_say (text, "%s",
            _ ("This may be a bug: look for a wrong index or constant, a missing barrier, or memory "
               "that is read before it is written."));
+  if (may_be_reordered (a) || may_be_reordered (b))
+    ulp_say (text, "%s",
+             _ ("It may also be a sum in another order, as NumPy and BLAS take them: compare both "
+                "sides with exact."));
   return TRUE;
 }
 

@@ -150,15 +150,18 @@ ulp_word_rerun (const UlpAccount *account)
   const UlpInstruction *atomic
       = account->replayer != NULL ? account->replayer->sites->atomic : NULL;
   UlpCause *cause = new_cause (account, ULP_CAUSE_RUN_TO_RUN, ULP_EVIDENCE_RERUN, atomic);
+  g_autofree char *build = g_strdup (account->label);
 
+  if (g_str_has_suffix (build, ULP_AGAIN))
+    build[strlen (build) - strlen (ULP_AGAIN)] = '\0';
   if (atomic == NULL)
-    return tell (cause, _ ("Two launches of %s give different bits."), account->label);
+    return tell (cause, _ ("Two launches of %s give different bits."), build);
 
   g_autofree char *line = name_line (account, atomic->position);
   return tell (
       cause,
       _ ("Two launches of %s give different bits: work-items reach `%s` at %s in no fixed order."),
-      account->label, cause->expression, line);
+      build, cause->expression, line);
 }
 
 /* The first of @own's operations that @other lacks, or NULL. */
@@ -218,6 +221,8 @@ ulp_say_evidence (GString *text, const UlpAccount *account)
              account->replayed == 1 ? _ ("A replay gives the value of %s.")
                                     : _ ("No replay gives the value of %s."),
              whose);
+  else if (account->replayed == 0)
+    ulp_say (text, _ ("A replay gives none of the %s values of %s."), all.text, whose);
   else if (account->replayed < account->count)
     ulp_say (text, _ ("A replay gives only %s of the %s values of %s."),
              ulp_text_count (account->replayed).text, all.text, whose);
