@@ -29,7 +29,7 @@ show_help() {
 # build FOLDER [OPTION...]: configures the folder if it is new or has other options, and builds.
 build() {
   # Meson uses ccache where there is one. With this, the two build folders share their objects.
-  local -x CCACHE_NOHASHDIR=1
+  local -x CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=locale
   local folder=$root/$1
   shift
   if [[ ! -f $folder/build.ninja ]]; then
