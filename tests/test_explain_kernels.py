@@ -61,6 +61,7 @@ def test_a_trace_keeps_what_a_loop_carries(tmp_path):
     assert_same_bits(np.float32([step["a"] for step in found["trace"]["steps"]]), np.cumsum(x[:5]))
     assert found["verdict"] == "suspect"
     assert "a sum in another order" in found["remarks"]
+    assert "another order" not in explain_array(study, np.cumsum(x[::-1]))["remarks"]
 
 
 def test_a_trace_of_two_ports_does_not_call_them_alike(tmp_path):

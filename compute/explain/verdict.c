@@ -16,6 +16,33 @@ new_side (const UlpFindings *findings, int side, GBytes *elements)
   return ulp_side_new (findings->sides[side].label, NULL, values, NULL);
 }
 
+/* NULL if there is none. */
+static const char *
+find_harm (const UlpFindings *findings)
+{
+  const UlpAccount *a = &findings->sides[0], *b = &findings->sides[1];
+  UlpElements first = ulp_elements (a->dtype, a->values),
+              second = ulp_elements (b->dtype, b->values);
+  double typical = findings->pair->typical, half = ldexp (1, ulp_dtypes[a->dtype].precision / 2);
+  const char *harm = NULL;
+
+  if (!ulp_dtype_is_float (a->dtype))
+    half = sqrt (MAX (typical, 1));
+  for (uint64_t i = 0; i < a->count; i++)
+    if (ulp_elements_get (first, i) != ulp_elements_get (second, i))
+      {
+        UlpDistance distance = ulp_distance_between (a->dtype, ulp_elements_get (first, i),
+                                                     ulp_elements_get (second, i));
+
+        if (ulp_distance_is_mismatch (&distance))
+          return _ ("The differences are explained, but a NaN or an infinity appears or vanishes.");
+        if ((double) distance.steps >= half
+            && ulp_distance_scaled (&distance, a->dtype, typical) >= half)
+          harm = _ ("The differences are explained, but an element loses half its bits or more.");
+      }
+  return harm;
+}
+
 /* Blocks are in the source's order, so a loop is a jump back. */
 static gboolean
 is_in_loop (const UlpProgram *program, const UlpSite *site)
@@ -70,7 +97,7 @@ say_unexplained (GString *text, const UlpExplanation *self, const UlpFindings *f
   ulp_say (text, "%s",
            _ ("This may be a bug: look for a wrong index or constant, a missing barrier, or memory "
               "that is read before it is written."));
-  if (may_be_reordered (a) || may_be_reordered (b))
+  if ((may_be_reordered (a) || may_be_reordered (b)) && find_harm (findings) == NULL)
     ulp_say (text, "%s",
              _ ("It may also be a sum in another order, as NumPy and BLAS take them: compare both "
                 "sides with exact."));
@@ -103,33 +130,6 @@ compare_meanings (const UlpFindings *findings, const UlpLimit *limit, const char
     if (ulp_elements_differ (ulp_elements (a->dtype, x), ulp_elements (a->dtype, y), i))
       *doubt = _ ("The two texts compute different things: their exact values differ.");
   return TRUE;
-}
-
-/* NULL if there is none. */
-static const char *
-find_harm (const UlpFindings *findings)
-{
-  const UlpAccount *a = &findings->sides[0], *b = &findings->sides[1];
-  UlpElements first = ulp_elements (a->dtype, a->values),
-              second = ulp_elements (b->dtype, b->values);
-  double typical = findings->pair->typical, half = ldexp (1, ulp_dtypes[a->dtype].precision / 2);
-  const char *harm = NULL;
-
-  if (!ulp_dtype_is_float (a->dtype))
-    half = sqrt (MAX (typical, 1));
-  for (uint64_t i = 0; i < a->count; i++)
-    if (ulp_elements_get (first, i) != ulp_elements_get (second, i))
-      {
-        UlpDistance distance = ulp_distance_between (a->dtype, ulp_elements_get (first, i),
-                                                     ulp_elements_get (second, i));
-
-        if (ulp_distance_is_mismatch (&distance))
-          return _ ("The differences are explained, but a NaN or an infinity appears or vanishes.");
-        if ((double) distance.steps >= half
-            && ulp_distance_scaled (&distance, a->dtype, typical) >= half)
-          harm = _ ("The differences are explained, but an element loses half its bits or more.");
-      }
-  return harm;
 }
 
 static gboolean
