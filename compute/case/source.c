@@ -165,7 +165,7 @@ static void
 append_to_directive (UlpTokens *tokens, UlpToken *hash, const char *text, const char *name)
 {
   UlpToken *last = ulp_token_skip_directive (hash) - 1;
-  g_autofree char *mark = ulp_dup_line_mark (last->line, name);
+  g_autofree char *mark = ulp_dup_line_mark (last->line + 1, name);
 
   ulp_tokens_replace (tokens, last, "%s\n%s\n%s", last->text, text, mark);
 }
