@@ -144,8 +144,9 @@ draw_title (UlpCanvas *canvas, const UlpPane *pane, const UlpMap *map, UlpMeasur
 {
   const char *name = name_axis (pane->depth);
   UlpText title = map->region.length[pane->depth] > 1
-                      ? ulp_text_printf (ulp_measure_is_value (measure) ? _ ("Greatest along %s")
-                                                                        : _ ("Worst along %s"),
+                      ? ulp_text_printf (measure == ULP_MEASURE_CAUSE     ? _ ("Rarest along %s")
+                                         : ulp_measure_is_value (measure) ? _ ("Greatest along %s")
+                                                                          : _ ("Worst along %s"),
                                          name)
                       : ulp_text_printf ("%s = %" PRIu64, name, map->region.start[pane->depth]);
 

@@ -35,6 +35,16 @@ add_bins (UlpLegend *self, const UlpScale *scale)
 }
 
 static void
+add_causes (UlpLegend *self, const UlpScale *scale)
+{
+  add_item (self, ULP_LEVEL_SAME, 1, ulp_scale_get_label (scale, ULP_BIN_SAME).text);
+  for (guint i = 0; i < MIN (scale->cause_count, ULP_COLORED_CAUSES); i++)
+    add_item (self, ulp_cause_level (i), 1, ulp_text_printf (_ ("cause %u"), i + 1).text);
+  if (scale->cause_count > ULP_COLORED_CAUSES)
+    add_item (self, ULP_LEVEL_OTHER_CAUSES, 1, _ ("others"));
+}
+
+static void
 measure_items (UlpLegend *self)
 {
   cairo_surface_t *surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 1, 1);
@@ -61,9 +71,14 @@ ulp_legend_init (UlpLegend *self, const UlpScale *scale)
       /* Translators: the range of the values, from the least to the greatest. */
       add_item (self, 0, 0, ulp_text_printf (_ ("%.6g to %.6g"), scale->low, scale->high).text);
     }
+  else if (scale->measure == ULP_MEASURE_CAUSE)
+    add_causes (self, scale);
   else
     add_bins (self, scale);
-  add_item (self, ULP_LEVEL_MISMATCH, 1, ulp_scale_get_label (scale, ULP_BIN_MISMATCH).text);
+  add_item (self, ULP_LEVEL_MISMATCH, 1,
+            scale->measure == ULP_MEASURE_CAUSE
+                ? _ ("unexplained")
+                : ulp_scale_get_label (scale, ULP_BIN_MISMATCH).text);
   measure_items (self);
 }
 

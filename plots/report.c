@@ -3,6 +3,8 @@
 #include "config.h"
 #include "core/draft.h"
 #include "core/error.h"
+#include "explain/agree.h"
+#include "explain/table.h"
 #include "plots/charts.h"
 #include "plots/heatmap.h"
 #include "plots/table.h"
@@ -19,6 +21,7 @@ enum
   MARGIN = 32,
   TEXT_WIDTH = PAGE_WIDTH - 2 * MARGIN,
   CHARTS_HEIGHT = 140,
+  MOST_CAUSES = 12,
   PNG_SCALE = 2
 };
 
@@ -36,6 +39,7 @@ typedef struct
   const UlpReport *report;
   Picture pictures[2]; /* slices and, for a volume, projections */
   int picture_count;
+  Picture causes; /* its height is 0 if there are none */
   UlpCanvas canvas;
   double y; /* where the next part goes */
 } Page;
@@ -45,6 +49,7 @@ clear_page (Page *self)
 {
   for (int i = 0; i < self->picture_count; i++)
     ulp_heatmap_clear (&self->pictures[i].heatmap);
+  ulp_heatmap_clear (&self->causes.heatmap);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Page, clear_page)
@@ -94,6 +99,28 @@ load_pictures (Page *self, const UlpProgress *progress, GError **error)
         return FALSE;
     }
   return TRUE;
+}
+
+static gboolean
+load_causes (Page *self, const UlpProgress *progress, GError **error)
+{
+  const UlpExplanation *explanation = self->report->explanation;
+  Picture *picture = &self->causes;
+  UlpScale scale;
+
+  if (explanation == NULL || explanation->differing == 0)
+    return TRUE;
+
+  g_autoptr (UlpPair) pair = ulp_pair_copy_with_causes (self->report->stats->pair, explanation->map,
+                                                        explanation->causes->len);
+  if (!ulp_scale_init (&scale, ULP_MEASURE_CAUSE, pair, progress, error))
+    return FALSE;
+  ulp_heatmap_init (&picture->heatmap, &scale);
+  picture->view = self->pictures[1].view;
+  picture->height = MIN (self->pictures[0].height, self->pictures[1].height);
+
+  UlpLayout layout = lay_out_picture (picture, 0);
+  return ulp_heatmap_load (&picture->heatmap, pair, &picture->view, &layout, progress, error);
 }
 
 static void
@@ -149,6 +176,15 @@ add_heading (Page *self)
 }
 
 static void
+add_picture (Page *self, const Picture *picture)
+{
+  UlpLayout layout = lay_out_picture (picture, self->y + 6);
+
+  ulp_heatmap_draw (&picture->heatmap, &self->canvas, &picture->view, &layout);
+  self->y += picture->height + 14;
+}
+
+static void
 add_pictures (Page *self)
 {
   const UlpStats *stats = self->report->stats;
@@ -164,13 +200,7 @@ add_pictures (Page *self)
                                             : _ ("The mark is on %s."),
                                    position));
   for (int i = 0; i < self->picture_count; i++)
-    {
-      const Picture *picture = &self->pictures[i];
-      UlpLayout layout = lay_out_picture (picture, self->y + 6);
-
-      ulp_heatmap_draw (&picture->heatmap, &self->canvas, &picture->view, &layout);
-      self->y += picture->height + 14;
-    }
+    add_picture (self, &self->pictures[i]);
   if (worst == NULL)
     return;
   ulp_charts_draw (&self->canvas, (UlpRect){ MARGIN, self->y, TEXT_WIDTH, CHARTS_HEIGHT }, stats,
@@ -178,6 +208,59 @@ add_pictures (Page *self)
   self->y += CHARTS_HEIGHT;
   add_text (self, ULP_STYLE_STRONG, 16, _ ("Worst elements"));
   add_table (self, ulp_tabulate_worst (stats, ULP_REPORT_WORST));
+}
+
+/* With the numbers by which the legend knows them. */
+static UlpTable *
+tabulate_numbered_causes (const UlpExplanation *explanation)
+{
+  g_autoptr (UlpTable) plain = ulp_tabulate_causes (explanation, MOST_CAUSES);
+  UlpTable *table = ulp_table_new ();
+
+  ulp_table_add_column (table, "", 'l');
+  for (guint column = 0; column < ulp_table_count_columns (plain); column++)
+    ulp_table_add_column (table, ulp_table_get (plain, 0, column), plain->alignments->str[column]);
+  for (guint row = 1; row < ulp_table_count_rows (plain); row++)
+    {
+      ulp_table_add (table, row <= MIN (explanation->causes->len, MOST_CAUSES)
+                                ? ulp_text_count (row).text
+                                : "");
+      for (guint column = 0; column < ulp_table_count_columns (plain); column++)
+        ulp_table_add (table, ulp_table_get (plain, row, column));
+    }
+  return table;
+}
+
+static void
+add_causes (Page *self, const UlpExplanation *explanation)
+{
+  add_owned_text (self, ULP_STYLE_STRONG, 20,
+                  ulp_explanation_dup_title (explanation, self->report->overview->study));
+  add_owned_text (self, ULP_STYLE_BODY, 4, ulp_explanation_dup_headline (explanation));
+  add_table (self, tabulate_numbered_causes (explanation));
+  add_text (self, ULP_STYLE_NOTE, 4, explanation->remarks);
+  self->y += 8;
+  add_picture (self, &self->causes);
+}
+
+static void
+add_agreements (Page *self, const GPtrArray *agreements)
+{
+  add_text (self, ULP_STYLE_STRONG, 20, _ ("To make them agree"));
+  add_table (self, ulp_tabulate_agreements (agreements));
+  for (guint i = 0; i < agreements->len; i++)
+    {
+      const UlpAgreement *agreement = agreements->pdata[i];
+
+      add_owned_text (self, ULP_STYLE_NOTE, 4,
+                      g_strconcat (agreement->name, ": ", agreement->message, NULL));
+    }
+}
+
+static gboolean
+has_agreements (const UlpReport *report)
+{
+  return report->agreements != NULL && report->agreements->len > 0;
 }
 
 static void
@@ -208,6 +291,10 @@ draw_page (Page *self, cairo_surface_t *surface, double scale)
   self->y = MARGIN;
   add_heading (self);
   add_pictures (self);
+  if (self->causes.height > 0)
+    add_causes (self, report->explanation);
+  if (has_agreements (report))
+    add_agreements (self, report->agreements);
   if (has_study (report))
     add_study (self, report->overview);
   add_text (self, ULP_STYLE_STRONG, 20, _ ("To reproduce"));
@@ -263,7 +350,7 @@ ulp_report_render (const UlpReport *self, UlpFormat format, const UlpProgress *p
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
 
   if ((has_study (self) && !ulp_overview_measure_all (self->overview, progress, error))
-      || !load_pictures (&page, progress, error))
+      || !load_pictures (&page, progress, error) || !load_causes (&page, progress, error))
     return NULL;
 
   cairo_surface_t *trial = cairo_image_surface_create (CAIRO_FORMAT_RGB24, 1, 1);
@@ -289,6 +376,25 @@ ulp_report_save (const UlpReport *self, UlpFormat format, const char *path,
   return bytes != NULL && ulp_draft_replace (path, bytes, error);
 }
 
+void
+ulp_report_take_findings (UlpReport *self)
+{
+  if (!has_study (self))
+    return;
+
+  UlpExplanation *found = ulp_overview_find_explanation (self->overview, self->stats->pair->a->name,
+                                                         self->stats->pair->b->name);
+  self->explanation = found != NULL ? ulp_explanation_ref (found) : NULL;
+  self->agreements = g_ptr_array_ref (self->overview->study->agreements);
+}
+
+void
+ulp_report_drop_findings (UlpReport *self)
+{
+  g_clear_pointer (&self->explanation, ulp_explanation_unref);
+  g_clear_pointer (&self->agreements, g_ptr_array_unref);
+}
+
 gboolean
 ulp_format_from_path (const char *path, UlpFormat *format, GError **error)
 {
@@ -303,6 +409,28 @@ ulp_format_from_path (const char *path, UlpFormat *format, GError **error)
   return ulp_draft_blame (path, error);
 }
 
+static void
+append_inquiries (GString *text, const UlpOverview *overview, const UlpPair *pair)
+{
+  const UlpExplanation *explanation
+      = ulp_overview_find_explanation (overview, pair->a->name, pair->b->name);
+
+  if (explanation != NULL)
+    {
+      g_string_append (text, "ulpscope explain study.h5");
+      ulp_command_append (text, explanation->a);
+      ulp_command_append (text, explanation->b);
+      if (overview->study->launch->outputs->len > 1)
+        {
+          ulp_command_append (text, "--output");
+          ulp_command_append (text, explanation->output);
+        }
+      g_string_append_c (text, '\n');
+    }
+  if (overview->study->agreements->len > 0)
+    g_string_append (text, "ulpscope agree study.h5\n");
+}
+
 char *
 ulp_report_dup_commands (const UlpOverview *overview, const UlpPair *pair, UlpMeasure measure)
 {
@@ -313,8 +441,9 @@ ulp_report_dup_commands (const UlpOverview *overview, const UlpPair *pair, UlpMe
     {
       g_autofree char *names = g_strjoin (",", pair->a->name, pair->b->name, NULL);
 
-      g_string_append_printf (text, "%s -o study.h5\nulpscope report study.h5 -o report.png",
-                              study->command);
+      g_string_append_printf (text, "%s -o study.h5\n", study->command);
+      append_inquiries (text, overview, pair);
+      g_string_append (text, "ulpscope report study.h5 -o report.png");
       if (overview->count > 1)
         {
           ulp_command_append (text, "--pair");

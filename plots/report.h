@@ -24,7 +24,14 @@ typedef struct
   UlpMeasure measure;
   const UlpView *view;  /* NULL for the whole array, at the worst element */
   const char *commands; /* that make this page again */
+
+  UlpExplanation *explanation; /* may be NULL */
+  GPtrArray *agreements;       /* may be NULL */
 } UlpReport;
+
+/* Takes what the study holds about the pair by now, so that the study may grow meanwhile. */
+void ulp_report_take_findings (UlpReport *self);
+void ulp_report_drop_findings (UlpReport *self);
 
 /* By the ending of @path. */
 gboolean ulp_format_from_path (const char *path, UlpFormat *format, GError **error);

@@ -13,6 +13,7 @@ typedef struct
   UlpColor same, mismatch, undecided;
   UlpColor bins[ULP_BIN_LAST_FINITE];
   UlpColor below[ULP_BIN_LAST_FINITE], above[ULP_BIN_LAST_FINITE]; /* for signed distances */
+  UlpColor unexplained;
 } UlpTheme;
 
 extern const UlpTheme ulp_light_theme, ulp_dark_theme;

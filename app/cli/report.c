@@ -101,7 +101,11 @@ run (UlpCall *call, GError **error)
 
   g_autofree char *commands = ulp_report_dup_commands (overview, stats->pair, report.measure);
   report.commands = commands;
-  if (!ulp_report_save (&report, format, path, &call->progress, error))
+  ulp_report_take_findings (&report);
+
+  gboolean is_saved = ulp_report_save (&report, format, path, &call->progress, error);
+  ulp_report_drop_findings (&report);
+  if (!is_saved)
     return ULP_EXIT_ERROR;
 
   if (call->json != NULL)

@@ -21,6 +21,8 @@ static const struct
   { "win.run-again", { "<Control>r" } },
   { "win.cancel", { "Escape" } },
   { "win.home", { "<Alt>Left" } },
+  { "win.why", { "<Control>y" } },
+  { "win.back", { "<Alt>Left", "Escape" } },
   { "win.resume", { "<Alt>Right" } },
   { "view.swap", { "<Control>t" } },
   { "view.project", { "<Control>j" } },

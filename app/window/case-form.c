@@ -5,6 +5,7 @@
 #include "app/window/parameter-list.h"
 #include "app/window/widgets.h"
 #include "frontend/inspect.h"
+#include "run/plan.h"
 
 /* After the last key, before clang is asked. */
 enum
@@ -23,6 +24,7 @@ struct _UlpCaseForm
   GtkListBox *devices, *profiles;
   GtkSwitch *exact;
 
+  GPtrArray *found_devices; /* NULL until they are */
   UlpCase *spec;
   guint pause;
   UlpJob inspection;
@@ -226,6 +228,41 @@ describe_case (UlpCaseForm *self, const UlpCase *spec)
   gtk_widget_set_visible (self->launch_group, is_kernel);
 }
 
+static char *
+dup_build_flags (const UlpCase *spec, const char *name)
+{
+  static const char *const keys[] = { "Flags", "Cpu", "OpenCL", "Cuda" };
+  g_autofree char *group = g_strconcat (ULP_BUILD_PREFIX, name, NULL);
+  GString *list = g_string_new (NULL);
+
+  for (gsize i = 0; i < G_N_ELEMENTS (keys); i++)
+    {
+      g_autofree char *flags = ulp_case_dup_text (spec, group, keys[i]);
+
+      if (flags != NULL)
+        ulp_list_append (list, flags);
+    }
+  return g_string_free (list, FALSE);
+}
+
+/* The case's own builds follow the profiles. */
+static void
+offer_builds (UlpCaseForm *self, const UlpCase *spec)
+{
+  g_auto (GStrv) names = ulp_case_dup_build_names (spec);
+
+  for (GtkListBoxRow *row;
+       (row = gtk_list_box_get_row_at_index (self->profiles, ULP_N_PROFILES)) != NULL;)
+    gtk_list_box_remove (self->profiles, GTK_WIDGET (row));
+  for (GStrv name = names; *name != NULL; name++)
+    {
+      g_autofree char *flags = dup_build_flags (spec, *name);
+      g_autofree char *about = g_strdup_printf (_ ("The default build, with %s"), flags);
+
+      ulp_add_setting (self->profiles, *name, about, ulp_switch_new (TRUE), NULL);
+    }
+}
+
 void
 ulp_case_form_set_case (UlpCaseForm *self, UlpCase *spec)
 {
@@ -235,6 +272,7 @@ ulp_case_form_set_case (UlpCaseForm *self, UlpCase *spec)
   self->spec = ulp_case_ref (spec);
   self->when_settled = NULL;
   describe_case (self, spec);
+  offer_builds (self, spec);
   ulp_parameter_list_clear (self->parameters);
   ulp_parameter_list_show (self->parameters, spec);
   ulp_launch_list_reset (self->launch, spec);
@@ -269,6 +307,7 @@ ulp_case_form_get_editor (UlpCaseForm *self)
 void
 ulp_case_form_set_devices (UlpCaseForm *self, GPtrArray *devices)
 {
+  self->found_devices = g_ptr_array_ref (devices);
   for (guint i = 0; i < devices->len; i++)
     {
       const UlpDevice *device = devices->pdata[i];
@@ -299,23 +338,41 @@ list_chosen (GtkListBox *list)
   return names;
 }
 
+/* A build of the case may be for some kinds of device only. */
+static gboolean
+has_results (UlpCaseForm *self, const char *glob)
+{
+  g_autoptr (GArray) builds = self->found_devices != NULL
+                                  ? ulp_plan_builds (self->found_devices, self->spec, NULL,
+                                                     (const char *[]){ glob, NULL }, NULL, NULL)
+                                  : NULL;
+
+  return self->found_devices == NULL || builds != NULL;
+}
+
 static gboolean
 read_options (UlpCaseForm *self, UlpRunOptions *options, GError **error)
 {
   g_autoptr (GPtrArray) devices = list_chosen (self->devices);
   g_autoptr (GPtrArray) profiles = list_chosen (self->profiles);
   g_autoptr (GStrvBuilder) only = g_strv_builder_new ();
+  gboolean is_any = FALSE;
 
-  if (devices->len == 0 || profiles->len == 0)
-    return ulp_fail (error, ULP_ERROR_USAGE, _ ("Switch on at least one device and one profile."));
   for (guint i = 0; i < devices->len * profiles->len; i++)
     {
       g_autofree char *glob = g_strjoin (".", devices->pdata[i / profiles->len],
                                          profiles->pdata[i % profiles->len], NULL);
 
-      if (!g_str_equal (glob, "*.*"))
-        g_strv_builder_add (only, glob);
+      if (g_str_equal (glob, "*.*"))
+        is_any = TRUE;
+      else if (has_results (self, glob))
+        {
+          is_any = TRUE;
+          g_strv_builder_add (only, glob);
+        }
     }
+  if (!is_any)
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("Switch on at least one device and one profile."));
   *options = (UlpRunOptions){ .settings = ulp_parameter_list_dup_settings (self->parameters),
                               .only = g_strv_builder_end (only),
                               .no_exact = !gtk_switch_get_active (self->exact) };
@@ -339,6 +396,7 @@ ulp_case_form_dispose (GObject *object)
   ulp_job_cancel (&self->inspection);
   g_clear_handle_id (&self->pause, g_source_remove);
   g_clear_pointer (&self->spec, ulp_case_unref);
+  g_clear_pointer (&self->found_devices, g_ptr_array_unref);
 }
 
 static void

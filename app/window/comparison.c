@@ -203,6 +203,8 @@ choose_step (const UlpComparisonState *state, guint *a, guint *b)
   /* The volume is quicker than the statistics, and with it every pane can be explored meanwhile. */
   if (ulp_comparison_state_awaits_volume (state))
     return STEP_VOLUME;
+  if (state->measure == ULP_MEASURE_CAUSE)
+    return STEP_NONE;
   if (state->stats == NULL)
     return STEP_STATS;
   return ulp_overview_find_unmeasured (state->overview, a, b) ? STEP_MATRIX : STEP_NONE;
@@ -267,6 +269,31 @@ ulp_comparison_set_overview (UlpComparison *self, UlpOverview *overview)
   ulp_overview_get_widest_pair (overview, &a, &b);
   change_pair (self, a, b);
   g_signal_emit (self, signals[MOVED], 0);
+}
+
+void
+ulp_comparison_show_causes (UlpComparison *self, const UlpComparisonState *other,
+                            const UlpExplanation *explanation)
+{
+  g_autoptr (UlpOverview) old = self->state.overview;
+
+  ulp_pair_unref (self->state.pair);
+  ulp_map_unref (self->state.volume);
+  self->state = (UlpComparisonState){ ulp_overview_ref (other->overview),
+                                      other->a,
+                                      other->b,
+                                      ULP_MEASURE_CAUSE,
+                                      other->view,
+                                      ulp_pair_copy_with_causes (other->pair, explanation->map,
+                                                                 explanation->causes->len) };
+  start_over (self);
+  g_signal_emit (self, signals[MOVED], 0);
+}
+
+void
+ulp_comparison_keep_pair (UlpComparison *self)
+{
+  self->pair_is_chosen = TRUE;
 }
 
 void

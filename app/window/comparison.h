@@ -34,7 +34,12 @@ const UlpComparisonState *ulp_comparison_get_state (UlpComparison *self);
 
 /* Opens on the answers that differ most, at their worst element. */
 void ulp_comparison_set_overview (UlpComparison *self, UlpOverview *overview);
+
+/* The pair and the view of @other, which must have its pair by now, coloured by cause. */
+void ulp_comparison_show_causes (UlpComparison *self, const UlpComparisonState *other,
+                                 const UlpExplanation *explanation);
 void ulp_comparison_set_pair (UlpComparison *self, guint a, guint b);
+void ulp_comparison_keep_pair (UlpComparison *self); /* even if another turns out to differ more */
 void ulp_comparison_set_measure (UlpComparison *self, UlpMeasure measure);
 void ulp_comparison_set_view (UlpComparison *self, const UlpView *view);
 void ulp_comparison_choose (UlpComparison *self, uint64_t position);

@@ -22,6 +22,7 @@ free_export (gpointer data)
   Export *self = data;
 
   g_clear_weak_pointer (&self->page);
+  ulp_report_drop_findings (&self->report);
   ulp_stats_unref (self->report.stats);
   ulp_overview_unref (self->report.overview);
   g_free ((char *) self->report.commands);
@@ -81,6 +82,7 @@ start (UlpStudyPage *page, const char *path)
     ulp_stats_ref (state->stats), ulp_overview_ref (state->overview), state->measure, &self->view,
     ulp_report_dup_commands (state->overview, state->stats->pair, state->measure)
   };
+  ulp_report_take_findings (&self->report);
   ulp_job_start (&self->job, &kind, self, self);
 }
 

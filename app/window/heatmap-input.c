@@ -51,6 +51,7 @@ typedef struct
   UlpRegion region;
   gboolean chooses;
   UlpElement element;
+  uint64_t mark; /* in the map of causes */
 } Probe;
 
 static void
@@ -112,8 +113,23 @@ read_probe (gpointer data, const UlpProgress *progress, GError **error)
       ulp_view_set_index (&probe->view, ulp_view_get_array_axis (&probe->view, axis),
                           (double) region->start[axis]);
     }
-  return ulp_pair_read_element (probe->pair, ulp_view_get_position (&probe->view), &probe->element,
-                                error);
+
+  uint64_t position = ulp_view_get_position (&probe->view);
+  return ulp_pair_read_element (probe->pair, position, &probe->element, error)
+         && (probe->pair->causes == NULL
+             || ulp_array_read_element (probe->pair->causes, position, &probe->mark, error));
+}
+
+static UlpText
+name_cause (const Probe *probe)
+{
+  guint cause = (guint) probe->mark - ULP_MAP_FIRST_CAUSE;
+
+  return probe->mark == ULP_MAP_SAME
+             ? (UlpText){ "" }
+             : ulp_text_printf ("   %s", cause < probe->pair->cause_count
+                                             ? ulp_text_printf (_ ("cause %u"), cause + 1).text
+                                             : _ ("unexplained"));
 }
 
 static void
@@ -130,11 +146,12 @@ show_probe (gpointer owner, gpointer data, const GError *error)
     }
 
   g_autofree char *position = ulp_position_describe (&pair->shape, probe->element.position);
-  g_autofree char *text = g_strdup_printf (
-      "%s:   A = %s   B = %s   %s", position,
-      ulp_dtype_format (pair->a->values->dtype, probe->element.a).text,
-      ulp_dtype_format (pair->b->values->dtype, probe->element.b).text,
-      ulp_distance_describe (&probe->element.distance, pair->truth != NULL).text);
+  g_autofree char *text
+      = g_strdup_printf ("%s:   A = %s   B = %s   %s%s", position,
+                         ulp_dtype_format (pair->a->values->dtype, probe->element.a).text,
+                         ulp_dtype_format (pair->b->values->dtype, probe->element.b).text,
+                         ulp_distance_describe (&probe->element.distance, pair->truth != NULL).text,
+                         name_cause (probe).text);
   gtk_label_set_text (self->readout, text);
   if (probe->chooses)
     ulp_comparison_choose (self->comparison, probe->element.position);

@@ -2,11 +2,10 @@
 
 #include "app/window/chooser.h"
 #include "app/window/problem-list.h"
+#include "app/window/source-buffer.h"
 #include "app/window/widgets.h"
 #include "core/draft.h"
 #include "core/error.h"
-
-#include <gtksourceview/gtksource.h>
 
 struct _UlpSourceEditor
 {
@@ -152,32 +151,16 @@ file_changed_cb (UlpSourceEditor *self, GFile *file, GFile *other, GFileMonitorE
     start_loading (self);
 }
 
-static void
-follow_theme (UlpSourceEditor *self)
-{
-  gboolean is_dark = adw_style_manager_get_dark (adw_style_manager_get_default ());
-
-  gtk_source_buffer_set_style_scheme (
-      GTK_SOURCE_BUFFER (self->buffer),
-      gtk_source_style_scheme_manager_get_scheme (gtk_source_style_scheme_manager_get_default (),
-                                                  is_dark ? "Adwaita-dark" : "Adwaita"));
-}
-
 void
 ulp_source_editor_load (UlpSourceEditor *self, GFile *file)
 {
   g_autofree char *base = g_file_get_basename (file);
   g_autofree char *name = g_utf8_make_valid (base, -1);
   g_autofree char *place = g_file_is_native (file) ? g_file_get_parse_name (file) : NULL;
-  const char *language = ulp_has_ending (name, ".cl")  ? "opencl"
-                         : ulp_has_ending (name, ".c") ? "c"
-                                                       : "cuda";
 
   gtk_label_set_text (self->name, name);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->name), place);
-  gtk_source_buffer_set_language (GTK_SOURCE_BUFFER (self->buffer),
-                                  gtk_source_language_manager_get_language (
-                                      gtk_source_language_manager_get_default (), language));
+  ulp_source_buffer_set_dialect (GTK_SOURCE_BUFFER (self->buffer), name);
   g_clear_object (&self->file);
   self->file = g_object_new (GTK_SOURCE_TYPE_FILE, "location", file, NULL);
   g_clear_object (&self->monitor);
@@ -421,7 +404,5 @@ ulp_source_editor_init (UlpSourceEditor *self)
   add_category (self, TRUE, (GdkRGBA){ 0.88F, 0.11F, 0.14F, 1 });
   g_signal_connect_object (self->buffer, "changed", G_CALLBACK (changed_cb), self,
                            G_CONNECT_SWAPPED);
-  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
-                           G_CALLBACK (follow_theme), self, G_CONNECT_SWAPPED);
-  follow_theme (self);
+  ulp_source_buffer_follow_theme (GTK_SOURCE_BUFFER (self->buffer));
 }

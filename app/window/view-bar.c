@@ -79,7 +79,7 @@ build (UlpViewBar *self, const UlpComparisonState *state)
   self->overview = ulp_overview_ref (state->overview);
   memset (self->axes, 0, sizeof self->axes);
 
-  if (study != NULL && study->launch->outputs->len > 1)
+  if (study != NULL && study->launch->outputs->len > 1 && state->measure != ULP_MEASURE_CAUSE)
     add_output_selector (self, study->launch);
   for (int axis = 0; axis < depth_axis; axis++)
     if (view->shape.length[axis] > 1)
@@ -108,7 +108,9 @@ update (UlpViewBar *self)
   self->is_updating = TRUE;
   if (self->overview != state->overview)
     build (self, state);
-  gtk_drop_down_set_selected (self->measure, state->measure);
+  gtk_widget_set_visible (GTK_WIDGET (self->measure), state->measure != ULP_MEASURE_CAUSE);
+  if (state->measure != ULP_MEASURE_CAUSE)
+    gtk_drop_down_set_selected (self->measure, state->measure);
   for (int axis = 0; axis < state->view.shape.rank; axis++)
     if (self->axes[axis] != NULL)
       gtk_adjustment_set_value (self->axes[axis], (double) state->view.index[axis]);

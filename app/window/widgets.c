@@ -15,17 +15,23 @@ ulp_follow_theme (gpointer widget)
 }
 
 static void
+append_style (GString *css, const char *family, int number, UlpColor ground)
+{
+  g_string_append_printf (css, ".%s-%d { background: #%06x; color: #%06x; }\n", family, number,
+                          ground, ulp_color_ink_on (ground));
+}
+
+static void
 load_bin_styles (GtkCssProvider *provider)
 {
   g_autoptr (GString) css = g_string_new (NULL);
 
   for (int bin = 0; bin < ULP_N_BINS; bin++)
-    {
-      UlpColor ground = ulp_theme_bin_color (ulp_get_theme (), bin);
-
-      g_string_append_printf (css, ".bin-%d { background: #%06x; color: #%06x; }\n", bin, ground,
-                              ulp_color_ink_on (ground));
-    }
+    append_style (css, "bin", bin, ulp_theme_bin_color (ulp_get_theme (), bin));
+  for (guint8 level = 1; level <= ULP_LEVEL_OTHER_CAUSES; level++)
+    append_style (css, "cause", level,
+                  ulp_theme_level_color (ulp_get_theme (), ULP_MEASURE_CAUSE, level));
+  append_style (css, "cause", ULP_LEVEL_MISMATCH, ulp_get_theme ()->unexplained);
   gtk_css_provider_load_from_data (provider, css->str, -1);
 }
 
@@ -76,6 +82,33 @@ ulp_label_set_list (GtkLabel *label, const char *list)
       start += length + strlen (", ");
     }
   gtk_label_set_text (label, list);
+  gtk_label_set_attributes (label, attributes);
+}
+
+void
+ulp_label_set_sentence (GtkLabel *label, const char *sentence)
+{
+  g_autofree char *valid = g_utf8_make_valid (sentence, -1);
+  g_auto (GStrv) parts = g_strsplit (valid, "`", -1);
+  g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
+  for (guint i = 0; parts[i] != NULL; i++)
+    {
+      if (i % 2 == 1 && parts[i + 1] == NULL)
+        g_string_append_c (text, '`');
+      else if (i % 2 == 1)
+        {
+          PangoAttribute *code = pango_attr_family_new ("Monospace");
+
+          code->start_index = (guint) text->len;
+          code->end_index = (guint) (text->len + strlen (parts[i]));
+          pango_attr_list_insert (attributes, code);
+        }
+      g_string_append (text, parts[i]);
+    }
+  gtk_label_set_text (label, text->str);
   gtk_label_set_attributes (label, attributes);
 }
 

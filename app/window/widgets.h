@@ -15,7 +15,7 @@ const UlpTheme *ulp_get_theme (void);
 /* Draws @widget again whenever the style changes between light and dark. */
 void ulp_follow_theme (gpointer widget);
 
-/* Keeps the style classes bin-0 to bin-8 in the colours of the plots. Call once. */
+/* Keeps the style classes bin-N and cause-LEVEL in the colours of the plots. Call once. */
 void ulp_install_bin_styles (void);
 
 /* Plain text, at the left, wrapping. @classes are style classes with spaces between them. */
@@ -23,6 +23,9 @@ GtkWidget *ulp_label_new (const char *text, const char *classes);
 
 /* Shows items with ", " between them, and wraps after those commas where it can. */
 void ulp_label_set_list (GtkLabel *label, const char *list);
+
+/* Shows what stands between backticks in a fixed-width font, and without them. */
+void ulp_label_set_sentence (GtkLabel *label, const char *sentence);
 
 /* A row that shows its texts as they are. */
 GtkWidget *ulp_row_new (const char *title, const char *subtitle);

@@ -1,10 +1,12 @@
-/* What the files of the window share: window.c, window-actions.c and window-saving.c. */
+/* What the files of the window share: window.c, window-actions.c, window-saving.c and window-why.c.
+ */
 #pragma once
 
 #include "app/window/case-form.h"
 #include "app/window/document.h"
 #include "app/window/job.h"
 #include "app/window/start-page.h"
+#include "app/window/why-page.h"
 #include "app/window/window.h"
 
 struct _UlpWindow
@@ -18,6 +20,7 @@ struct _UlpWindow
   GtkWidget *busy;
   GtkProgressBar *progress;
   UlpStudyPage *study;
+  UlpWhyPage *why;
 
   GtkWidget *before_busy; /* the page to go back to if the work fails */
   char *path;             /* of the open study; NULL for arrays and for a run that is not saved */
@@ -73,5 +76,11 @@ void ulp_window_leave_document (UlpWindow *self, UlpDocumentRequest *request);
 /* Does what was put off for that question. */
 void ulp_window_go_on (UlpWindow *self);
 
+/* Shows the progress of @kind's work, with a way to cancel it. Its finish must show another page.
+ */
+void ulp_window_work (UlpWindow *self, const char *title, const UlpJobKind *kind, gpointer data);
+void ulp_window_show_progress (gpointer self, const char *step, double fraction);
+
+void ulp_window_add_why_actions (UlpWindow *self);
 void ulp_window_save_as (UlpWindow *self);
 void ulp_window_add_actions (UlpWindow *self);

@@ -9,6 +9,7 @@ typedef struct
   UlpStudy *study;
   char *path;
   gboolean then_go_on;
+  UlpStudy snapshot; /* with the findings as they were, since the study may gain more */
 } Save;
 
 static void
@@ -16,6 +17,8 @@ free_save (gpointer data)
 {
   Save *save = data;
 
+  g_ptr_array_unref (save->snapshot.explanations);
+  g_ptr_array_unref (save->snapshot.agreements);
   ulp_study_unref (save->study);
   g_free (save->path);
   g_free (save);
@@ -24,7 +27,7 @@ free_save (gpointer data)
 static gboolean
 write_study (gpointer data, const UlpProgress *progress, GError **error)
 {
-  return ulp_study_save (((Save *) data)->study, ((Save *) data)->path, error);
+  return ulp_study_save (&((Save *) data)->snapshot, ((Save *) data)->path, error);
 }
 
 static void
@@ -54,10 +57,13 @@ start_save (UlpWindow *self, const char *path, gboolean then_go_on)
   static const UlpJobKind kind = { write_study, finish_save, NULL, free_save };
   UlpStudy *study = get_state (self)->overview->study;
 
-  if (study != NULL)
-    ulp_job_queue (
-        &self->save_job, &kind, self,
-        g_memdup2 (&(Save){ ulp_study_ref (study), g_strdup (path), then_go_on }, sizeof (Save)));
+  if (study == NULL)
+    return;
+  g_ptr_array_ref (study->explanations);
+  g_ptr_array_ref (study->agreements);
+  ulp_job_queue (&self->save_job, &kind, self,
+                 g_memdup2 (&(Save){ ulp_study_ref (study), g_strdup (path), then_go_on, *study },
+                            sizeof (Save)));
 }
 
 static void

@@ -35,7 +35,9 @@ dup_subtitle (UlpWindow *self, const UlpOverview *overview)
 static void
 update_title (UlpWindow *self)
 {
-  const UlpOverview *overview = is_showing (self, self->study) ? get_state (self)->overview : NULL;
+  const UlpOverview *overview = is_showing (self, self->study) || is_showing (self, self->why)
+                                    ? get_state (self)->overview
+                                    : NULL;
   g_autofree char *subtitle = overview != NULL ? dup_subtitle (self, overview) : g_strdup ("");
   const char *title = is_showing (self, self->form) ? ulp_case_form_get_case (self->form)->name
                       : overview != NULL && overview->study != NULL
@@ -54,21 +56,28 @@ ulp_window_update (UlpWindow *self)
   const UlpCase *spec = ulp_case_form_get_case (self->form);
   gboolean on_start = is_showing (self, self->start), on_form = is_showing (self, self->form);
   gboolean on_study = is_showing (self, self->study), is_busy = is_showing (self, self->busy);
+  gboolean on_why = is_showing (self, self->why), on_results = on_study || on_why;
 
-  enable (self, "home", !is_busy && !on_start);
+  enable (self, "home", !is_busy && !on_start && !on_why);
+  enable (self, "back", on_why);
+  enable (self, "why",
+          on_study && state->overview->study != NULL && state->a != state->b
+              && state->pair != NULL);
+  enable (self, "explain", on_why);
+  enable (self, "agree", on_why);
   enable (self, "resume",
           (on_start || on_form) && (state->overview->count > 0 || state->overview->study != NULL));
   enable (self, "open", !is_busy);
   enable (self, "cancel", is_busy);
-  enable (self, "edit", on_study && self->origin != NULL);
+  enable (self, "edit", on_results && self->origin != NULL);
   enable (self, "resume-editing", on_start && spec != NULL);
   enable (self, "save-source", on_form);
   enable (self, "save-case", on_form && spec != NULL && spec->path != NULL);
   enable (self, "run", on_form);
   enable (self, "run-again", on_study && state->overview->study != NULL);
-  enable (self, "save", on_study && state->overview->study != NULL);
-  enable (self, "export", on_study && state->stats != NULL);
-  enable (self, "copy-picture", on_study && state->stats != NULL);
+  enable (self, "save", on_results && state->overview->study != NULL);
+  enable (self, "export", on_results && state->stats != NULL);
+  enable (self, "copy-picture", on_results && state->stats != NULL);
   update_title (self);
 }
 
@@ -81,9 +90,9 @@ ulp_window_show_page (UlpWindow *self, gpointer page)
   for (GtkWidget *other = gtk_widget_get_first_child (GTK_WIDGET (self->stack)); other != NULL;
        other = gtk_widget_get_next_sibling (other))
     gtk_widget_set_visible (other, other == page);
-  gtk_widget_insert_action_group (GTK_WIDGET (self), "view",
-                                  page == self->study ? ulp_study_page_get_actions (self->study)
-                                                      : NULL);
+  gtk_widget_insert_action_group (
+      GTK_WIDGET (self), "view",
+      page == self->study || page == self->why ? ulp_study_page_get_actions (self->study) : NULL);
   ulp_window_update (self);
   if (page == self->study)
     gtk_widget_grab_focus (GTK_WIDGET (ulp_study_page_get_heatmap (self->study)));
@@ -204,8 +213,8 @@ show_document (gpointer owner, gpointer data, const GError *error)
     ulp_show_error (self, request->paths != NULL ? _ ("Cannot Open") : _ ("Cannot Run"), error);
 }
 
-static void
-show_progress (gpointer owner, const char *step, double fraction)
+void
+ulp_window_show_progress (gpointer owner, const char *step, double fraction)
 {
   gtk_progress_bar_set_text (ULP_WINDOW (owner)->progress, step);
   gtk_accessible_update_property (GTK_ACCESSIBLE (ULP_WINDOW (owner)->progress),
@@ -214,25 +223,34 @@ show_progress (gpointer owner, const char *step, double fraction)
 }
 
 void
+ulp_window_work (UlpWindow *self, const char *title, const UlpJobKind *kind, gpointer data)
+{
+  if (!is_showing (self, self->busy))
+    self->before_busy = gtk_stack_get_visible_child (self->stack);
+  adw_status_page_set_title (ADW_STATUS_PAGE (self->busy), title);
+  ulp_window_show_progress (self, "", 0);
+  ulp_window_show_page (self, self->busy);
+  ulp_job_start (&self->document_job, kind, self, data);
+}
+
+void
 ulp_window_go_on (UlpWindow *self)
 {
   static const UlpJobKind kind
-      = { ulp_document_obtain, show_document, show_progress, ulp_document_request_free };
+      = { ulp_document_obtain, show_document, ulp_window_show_progress, ulp_document_request_free };
 
   if (self->next == NULL)
     {
       gtk_window_destroy (GTK_WINDOW (self));
       return;
     }
-  if (!is_showing (self, self->busy))
-    self->before_busy = gtk_stack_get_visible_child (self->stack);
-  adw_status_page_set_title (ADW_STATUS_PAGE (self->busy),
-                             self->next->spec != NULL    ? self->next->spec->name
-                             : self->next->study != NULL ? self->next->study->launch->case_name
-                                                         : _ ("Opening"));
-  show_progress (self, "", 0);
-  ulp_window_show_page (self, self->busy);
-  ulp_job_start (&self->document_job, &kind, self, g_steal_pointer (&self->next));
+
+  UlpDocumentRequest *next = g_steal_pointer (&self->next);
+  ulp_window_work (self,
+                   next->spec != NULL    ? next->spec->name
+                   : next->study != NULL ? next->study->launch->case_name
+                                         : _ ("Opening"),
+                   &kind, next);
 }
 
 void
@@ -365,6 +383,7 @@ ulp_window_class_init (UlpWindowClass *klass)
   g_type_ensure (ULP_TYPE_START_PAGE);
   g_type_ensure (ULP_TYPE_CASE_FORM);
   g_type_ensure (ULP_TYPE_STUDY_PAGE);
+  g_type_ensure (ULP_TYPE_WHY_PAGE);
   gtk_widget_class_set_template_from_resource (widget_class, ULP_UI ("window"));
   gtk_widget_class_bind_template_child (widget_class, UlpWindow, title);
   gtk_widget_class_bind_template_child (widget_class, UlpWindow, toasts);
@@ -374,6 +393,7 @@ ulp_window_class_init (UlpWindowClass *klass)
   gtk_widget_class_bind_template_child (widget_class, UlpWindow, busy);
   gtk_widget_class_bind_template_child (widget_class, UlpWindow, progress);
   gtk_widget_class_bind_template_child (widget_class, UlpWindow, study);
+  gtk_widget_class_bind_template_child (widget_class, UlpWindow, why);
 }
 
 static void
@@ -383,6 +403,7 @@ ulp_window_init (UlpWindow *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   ulp_window_add_actions (self);
+  ulp_window_add_why_actions (self);
   gtk_event_controller_set_propagation_phase (GTK_EVENT_CONTROLLER (drop), GTK_PHASE_CAPTURE);
   g_signal_connect_swapped (drop, "drop", G_CALLBACK (drop_cb), self);
   gtk_widget_add_controller (GTK_WIDGET (self), GTK_EVENT_CONTROLLER (drop));

@@ -5,12 +5,15 @@
     <file>case-form.ui</file>
     <file>inspector.ui</file>
     <file>log-window.ui</file>
+    <file>marked-source.ui</file>
     <file>member-list.ui</file>
     <file>raw-dialog.ui</file>
     <file>source-editor.ui</file>
     <file>start-page.ui</file>
     <file>study-page.ui</file>
+    <file>trace-view.ui</file>
     <file>view-bar.ui</file>
+    <file>why-page.ui</file>
     <file>window.ui</file>
     <file>worst-list.ui</file>
     <file>style.css</file>

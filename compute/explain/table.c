@@ -44,3 +44,19 @@ ulp_explanation_dup_headline (const UlpExplanation *self)
 {
   return g_strconcat (ulp_verdict_get_label (self->verdict), ". ", self->summary, NULL);
 }
+
+static char *
+dup_label (const UlpStudy *study, const char *name)
+{
+  g_autoptr (UlpSide) side = ulp_study_dup_side (study, name, 0, NULL);
+
+  return side != NULL ? ulp_side_dup_label (side) : g_strdup (name);
+}
+
+char *
+ulp_explanation_dup_title (const UlpExplanation *self, const UlpStudy *study)
+{
+  g_autofree char *a = dup_label (study, self->a), *b = dup_label (study, self->b);
+
+  return g_strdup_printf (_ ("Why %s and %s differ"), a, b);
+}

@@ -2,11 +2,14 @@
 #pragma once
 
 #include "core/table.h"
-#include "study/explanation.h"
+#include "study/study.h"
 
 /* A row for each of the @most largest causes, one for the others, and one for what is unexplained.
  */
 UlpTable *ulp_tabulate_causes (const UlpExplanation *self, guint most);
+
+/* "Why gcc.strict and cuda.default (emulated) differ" */
+char *ulp_explanation_dup_title (const UlpExplanation *self, const UlpStudy *study);
 
 /* "Rounding. The causes of all 1,738 differences are proven." */
 char *ulp_explanation_dup_headline (const UlpExplanation *self);

@@ -391,3 +391,32 @@ ulp_entry_dup_members (const UlpEntry *self, const char *separator)
     }
   return g_string_free (text, FALSE);
 }
+
+static gboolean
+have_same_bits (const UlpOverview *self, const char *one, const char *other)
+{
+  guint entry = ulp_overview_find (self, one);
+
+  return entry < self->answers ? entry == ulp_overview_find (self, other)
+                               : g_str_equal (one, other);
+}
+
+UlpExplanation *
+ulp_overview_find_explanation (const UlpOverview *self, const char *a, const char *b)
+{
+  if (self->study == NULL)
+    return NULL;
+
+  const char *output = ulp_launch_get_output (self->study->launch, self->output)->name;
+  UlpExplanation *found = ulp_study_find_explanation (self->study, a, b, self->output);
+  for (guint i = 0; found == NULL && i < self->study->explanations->len; i++)
+    {
+      UlpExplanation *other = self->study->explanations->pdata[i];
+
+      if (g_str_equal (other->output, output)
+          && ((have_same_bits (self, a, other->a) && have_same_bits (self, b, other->b))
+              || (have_same_bits (self, a, other->b) && have_same_bits (self, b, other->a))))
+        found = other;
+    }
+  return found;
+}

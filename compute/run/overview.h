@@ -61,6 +61,11 @@ gboolean ulp_overview_measure_all (UlpOverview *self, const UlpProgress *progres
 /* The answer that the result called @name belongs to; or else the entry after the answers. */
 guint ulp_overview_find (const UlpOverview *self, const char *name);
 
+/* What the study holds about the results @a and @b, or else about two with the same bits; or NULL.
+ */
+UlpExplanation *ulp_overview_find_explanation (const UlpOverview *self, const char *a,
+                                               const char *b);
+
 /* The next pair that ulp_overview_measure_all () would measure; FALSE if none is left. */
 gboolean ulp_overview_find_unmeasured (const UlpOverview *self, guint *a, guint *b);
 

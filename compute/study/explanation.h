@@ -2,7 +2,7 @@
  * the words mean. */
 #pragma once
 
-#include "array/array.h"
+#include "ulp/pair.h"
 
 typedef enum
 {
@@ -56,14 +56,6 @@ typedef struct
   char *message;      /* a sentence */
   uint64_t elements;
 } UlpCause;
-
-/* The values of an explanation's map. */
-enum
-{
-  ULP_MAP_SAME,
-  ULP_MAP_UNEXPLAINED,
-  ULP_MAP_FIRST_CAUSE
-};
 
 /* Shared by reference, and immutable once it is filled in. No text is ever NULL. */
 typedef struct

@@ -270,6 +270,19 @@ ulp_study_group_answers (const UlpStudy *self)
   return answers;
 }
 
+void
+ulp_study_add_explanation (UlpStudy *self, UlpExplanation *explanation)
+{
+  g_autoptr (GPtrArray) former = self->explanations;
+
+  self->explanations = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_explanation_unref);
+  g_ptr_array_add (self->explanations, ulp_explanation_ref (explanation));
+  for (guint i = 0; i < former->len; i++)
+    if (!ulp_explanation_is_about (former->pdata[i], explanation->a, explanation->b,
+                                   explanation->output))
+      g_ptr_array_add (self->explanations, ulp_explanation_ref (former->pdata[i]));
+}
+
 UlpExplanation *
 ulp_study_find_explanation (const UlpStudy *self, const char *a, const char *b, guint output)
 {

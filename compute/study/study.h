@@ -52,8 +52,9 @@ typedef struct
   GPtrArray *values, *residuals; /* UlpArray, as the launch's outputs; empty unless it is ok */
 } UlpExact;
 
-/* Shared by reference, and immutable once it is filled in. Outputs with the same bits are one
- * UlpArray, so that comparing pointers tells whether two results are one answer. */
+/* Shared by reference, and immutable once it is filled in, but that one thread may replace its
+ * lists of explanations and agreements. Outputs with the same bits are one UlpArray, so that
+ * comparing pointers tells whether two results are one answer. */
 typedef struct
 {
   UlpLaunch *launch;
@@ -124,6 +125,9 @@ UlpLaunch *ulp_study_get_launch_of (const UlpStudy *self, const char *name);
 /* The stored one of these two, in either order; or NULL. */
 UlpExplanation *ulp_study_find_explanation (const UlpStudy *self, const char *a, const char *b,
                                             guint output);
+
+/* In the place of any about the same two. Whoever holds the former list keeps that as it was. */
+void ulp_study_add_explanation (UlpStudy *self, UlpExplanation *explanation);
 
 /* The results that are ok, grouped by identical bits: a list of lists of borrowed UlpResult, in
  * the order of their first members. */

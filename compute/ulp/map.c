@@ -184,6 +184,9 @@ scan_slab (uint64_t number, guint thread, gpointer data, GError **error)
   g_autofree guint8 *levels = g_malloc0 (block->count);
   g_autofree double *numbers = scan->map->least != NULL ? g_new0 (double, block->count) : NULL;
   ulp_scale_sort_block (scan->scale, block, levels, numbers);
+  if (scan->scale->measure == ULP_MEASURE_CAUSE
+      && !ulp_scale_sort_causes (scan->pair, &slab, levels, error))
+    return FALSE;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scan->lock);
   merge_slab (scan->map, &slab, levels, numbers);

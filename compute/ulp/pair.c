@@ -143,6 +143,19 @@ ulp_pair_new (UlpSide *a, UlpSide *b, GError **error)
 }
 
 UlpPair *
+ulp_pair_copy_with_causes (const UlpPair *self, UlpArray *map, guint count)
+{
+  UlpPair *copy = g_atomic_rc_box_new (UlpPair);
+
+  *copy = *self;
+  ulp_side_ref (copy->a);
+  ulp_side_ref (copy->b);
+  copy->causes = ulp_array_ref (map);
+  copy->cause_count = count;
+  return copy;
+}
+
+UlpPair *
 ulp_pair_ref (UlpPair *self)
 {
   return g_atomic_rc_box_acquire (self);
@@ -155,6 +168,7 @@ clear_pair (gpointer data)
 
   ulp_side_unref (self->a);
   ulp_side_unref (self->b);
+  ulp_array_unref (self->causes);
 }
 
 void

@@ -21,6 +21,14 @@ void ulp_side_unref (UlpSide *self); /* accepts NULL */
 /* The name, and the caveat unless the name says it. */
 char *ulp_side_dup_label (const UlpSide *self);
 
+/* The values of an explanation's map. */
+enum
+{
+  ULP_MAP_SAME,
+  ULP_MAP_UNEXPLAINED,
+  ULP_MAP_FIRST_CAUSE
+};
+
 /* Immutable and shared by reference. */
 typedef struct
 {
@@ -29,9 +37,13 @@ typedef struct
   UlpDtype dtype;       /* whose ULPs are counted */
   UlpShape shape;
   double typical; /* the median size of a sample of the finite values that are not zero */
+
+  UlpArray *causes; /* the map of an explanation, or NULL */
+  guint cause_count;
 } UlpPair;
 
 UlpPair *ulp_pair_new (UlpSide *a, UlpSide *b, GError **error);
+UlpPair *ulp_pair_copy_with_causes (const UlpPair *self, UlpArray *map, guint count);
 UlpPair *ulp_pair_ref (UlpPair *self);
 void ulp_pair_unref (UlpPair *self); /* accepts NULL */
 

@@ -16,7 +16,7 @@ ulp_measure_get_title (UlpMeasure measure)
     N_ ("Relative"), N_ ("Values of A"), N_ ("Values of B"),
   };
 
-  return _ (titles[measure]);
+  return measure == ULP_MEASURE_CAUSE ? _ ("Cause") : _ (titles[measure]);
 }
 
 /* The measure of one element; NaN if it has none. */
@@ -119,6 +119,26 @@ ulp_scale_sort_block (const UlpScale *self, const UlpBlock *block, guint8 *level
       if (numbers != NULL)
         numbers[i] = get_number (self, &distance);
     }
+}
+
+/* A map from a file may name a cause that is not there, which explains nothing. */
+gboolean
+ulp_scale_sort_causes (const UlpPair *pair, const UlpBox *box, guint8 *levels, GError **error)
+{
+  uint64_t count = ulp_shape_count (&box->size);
+  g_autofree guint16 *marks = g_new (guint16, count);
+
+  if (!ulp_array_read (pair->causes, box, marks, error))
+    return FALSE;
+  for (uint64_t i = 0; i < count; i++)
+    {
+      guint cause = (guint) marks[i] - ULP_MAP_FIRST_CAUSE;
+
+      levels[i] = marks[i] == ULP_MAP_SAME    ? ULP_LEVEL_SAME
+                  : cause < pair->cause_count ? ulp_cause_level (cause)
+                                              : ULP_LEVEL_MISMATCH;
+    }
+  return TRUE;
 }
 
 UlpText
@@ -267,7 +287,8 @@ ulp_scale_init (UlpScale *self, UlpMeasure measure, const UlpPair *pair,
   *self = (UlpScale){ .measure = measure,
                       .fractional = pair->truth != NULL,
                       .dtype = pair->dtype,
-                      .typical = pair->typical };
+                      .typical = pair->typical,
+                      .cause_count = pair->cause_count };
   memcpy (self->limits, ulp_bin_limits, sizeof self->limits);
 
   if ((measure == ULP_MEASURE_ABSOLUTE || ulp_measure_is_value (measure))

@@ -13,7 +13,8 @@ typedef enum
   ULP_MEASURE_RELATIVE,
   ULP_MEASURE_VALUE_A,
   ULP_MEASURE_VALUE_B,
-  ULP_N_MEASURES
+  ULP_N_MEASURES,
+  ULP_MEASURE_CAUSE /* for a pair with causes only; its numbers are ULPs */
 } UlpMeasure;
 
 /* As --measure spells them. NULL-terminated. */
@@ -29,6 +30,21 @@ enum
   ULP_LEVEL_MISMATCH = 255,
 };
 
+/* The largest causes have a level each, from 1 up, and the others share the next. What is
+ * unexplained is a mismatch, so that nothing hides it. */
+enum
+{
+  ULP_COLORED_CAUSES = 5,
+  ULP_LEVEL_OTHER_CAUSES
+};
+
+/* Of cause @i, counted from 0. */
+static inline guint8
+ulp_cause_level (guint i)
+{
+  return (guint8) MIN (i + 1, ULP_LEVEL_OTHER_CAUSES);
+}
+
 typedef struct
 {
   UlpMeasure measure;
@@ -38,6 +54,7 @@ typedef struct
   double limits[ULP_BIN_LAST_FINITE + 1]; /* the largest size in each bin */
   double low, high;                       /* of values */
   gboolean is_all_nan;
+  guint cause_count;
 } UlpScale;
 
 const char *ulp_measure_get_title (UlpMeasure measure);
@@ -45,7 +62,7 @@ const char *ulp_measure_get_title (UlpMeasure measure);
 static inline gboolean
 ulp_measure_is_value (UlpMeasure measure)
 {
-  return measure >= ULP_MEASURE_VALUE_A;
+  return measure == ULP_MEASURE_VALUE_A || measure == ULP_MEASURE_VALUE_B;
 }
 
 /* Absolute differences and values need a pass over the pair, to find their range. */
@@ -56,6 +73,10 @@ gboolean ulp_scale_init (UlpScale *self, UlpMeasure measure, const UlpPair *pair
  * none. Both arrays must start as zeros. */
 void ulp_scale_sort_block (const UlpScale *self, const UlpBlock *block, guint8 *levels,
                            double *numbers);
+
+/* Replaces the @levels of @box by those of the pair's causes. */
+gboolean ulp_scale_sort_causes (const UlpPair *pair, const UlpBox *box, guint8 *levels,
+                                GError **error);
 
 /* What a picture on this scale would hide: that equal arrays hold no numbers. Else empty. */
 const char *ulp_scale_get_remark (const UlpScale *self);

@@ -49,6 +49,9 @@ def main(program, folder, home):
         window.press("Use Answer 3 as B")
         window.read("A is gcc.strict", "elements differ")
         photograph(window, folder / "window.png")
+        window.press("Why?")
+        window.read("Why gcc.strict and")
+        photograph(window, folder / "why.png")
 
     (home / "variance.cu").write_text(KERNEL)
     with Window(program, home, "variance.cu", size=(1100, 560), GDK_SCALE="2") as window:

@@ -1,0 +1,185 @@
+/* The actions that ask why two results differ. Only these run a study's code to find out. */
+#include "app/window/widgets.h"
+#include "app/window/window-private.h"
+#include "explain/agree.h"
+
+typedef struct
+{
+  UlpStudy *study;
+  char *a, *b;
+  guint output;
+
+  UlpInquiry *inquiry;
+  GPtrArray *agreements;
+} Question;
+
+static Question *
+new_question (UlpWindow *self, const char *a, const char *b)
+{
+  const UlpOverview *overview = get_state (self)->overview;
+  Question question
+      = { ulp_study_ref (overview->study), g_strdup (a), g_strdup (b), overview->output };
+
+  return g_memdup2 (&question, sizeof question);
+}
+
+static void
+free_question (gpointer data)
+{
+  Question *question = data;
+
+  g_clear_pointer (&question->inquiry, ulp_inquiry_free);
+  g_clear_pointer (&question->agreements, g_ptr_array_unref);
+  ulp_study_unref (question->study);
+  g_free (question->a);
+  g_free (question->b);
+  g_free (question);
+}
+
+static gboolean
+inquire (gpointer data, const UlpProgress *progress, GError **error)
+{
+  Question *question = data;
+
+  question->inquiry = ulp_inquiry_new (question->study, question->a, question->b, question->output,
+                                       &(UlpLimit){ ULP_DEFAULT_TIMEOUT, progress }, error);
+  return question->inquiry != NULL;
+}
+
+static void
+show_explanation (UlpWindow *self, UlpExplanation *explanation, UlpInquiry *inquiry)
+{
+  ulp_why_page_show (self->why, explanation, inquiry);
+  ulp_window_show_page (self, self->why);
+  gtk_widget_child_focus (GTK_WIDGET (self->why), GTK_DIR_TAB_FORWARD);
+}
+
+static void
+finish_inquiry (gpointer owner, gpointer data, const GError *error)
+{
+  UlpWindow *self = owner;
+  Question *question = data;
+
+  /* The pair is gone if its arrays turned out to be damaged meanwhile. */
+  if (error != NULL || get_state (self)->overview->study != question->study)
+    {
+      ulp_window_show_page (self, error != NULL ? self->before_busy : GTK_WIDGET (self->study));
+      if (error != NULL)
+        ulp_show_error (self, _ ("Cannot Explain"), error);
+      return;
+    }
+
+  UlpExplanation *explanation = question->inquiry->explanation;
+  if (explanation->differing > 0)
+    ulp_study_add_explanation (question->study, explanation);
+  show_explanation (self, explanation, g_steal_pointer (&question->inquiry));
+}
+
+static void
+start_inquiry (UlpWindow *self, const char *a, const char *b)
+{
+  static const UlpJobKind kind
+      = { inquire, finish_inquiry, ulp_window_show_progress, free_question };
+
+  ulp_window_work (self, _ ("Finding the Causes"), &kind, new_question (self, a, b));
+}
+
+static void
+why_activated (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  UlpWindow *self = data;
+  const UlpComparisonState *state = get_state (self);
+  const char *a = state->pair->a->name, *b = state->pair->b->name;
+  UlpExplanation *stored = ulp_overview_find_explanation (state->overview, a, b);
+
+  ulp_comparison_keep_pair (ulp_study_page_get_comparison (self->study));
+  if (stored != NULL)
+    show_explanation (self, stored, NULL);
+  else
+    start_inquiry (self, a, b);
+}
+
+/* A stored explanation holds no replay to trace. */
+static void
+explain_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  const UlpPair *pair = get_state (self)->pair;
+  const UlpExplanation *shown = ulp_why_page_get_explanation (ULP_WINDOW (self)->why);
+  const UlpOverview *overview = get_state (self)->overview;
+  gboolean is_reversed
+      = ulp_overview_find (overview, shown->a) == ulp_overview_find (overview, pair->b->name);
+
+  start_inquiry (self, is_reversed ? shown->b : shown->a, is_reversed ? shown->a : shown->b);
+}
+
+static gboolean
+find_flags (gpointer data, const UlpProgress *progress, GError **error)
+{
+  Question *question = data;
+  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, progress, error);
+
+  if (devices != NULL)
+    question->agreements
+        = ulp_agree (question->study, devices, &(UlpLimit){ ULP_DEFAULT_TIMEOUT, progress }, error);
+  return question->agreements != NULL;
+}
+
+static void
+finish_flags (gpointer owner, gpointer data, const GError *error)
+{
+  UlpWindow *self = owner;
+  Question *question = data;
+
+  if (error == NULL)
+    {
+      g_ptr_array_unref (question->study->agreements);
+      question->study->agreements = g_steal_pointer (&question->agreements);
+      ulp_why_page_update_flags (self->why);
+    }
+  ulp_window_show_page (self, self->before_busy);
+  if (error != NULL)
+    ulp_show_error (self, _ ("Cannot Find the Flags"), error);
+}
+
+static void
+agree_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  static const UlpJobKind kind
+      = { find_flags, finish_flags, ulp_window_show_progress, free_question };
+
+  ulp_window_work (self, _ ("Finding the Flags"), &kind, new_question (self, NULL, NULL));
+}
+
+static void
+back_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_window_show_page (self, ULP_WINDOW (self)->study);
+}
+
+/* Another pair may come by a key, or in the place of a damaged study. */
+static void
+leave_if_void (UlpWindow *self)
+{
+  if (ulp_why_page_get_explanation (self->why) != NULL)
+    return;
+  if (self->before_busy == GTK_WIDGET (self->why))
+    self->before_busy = GTK_WIDGET (self->study);
+  if (is_showing (self, self->why))
+    ulp_window_show_page (self, self->study);
+}
+
+void
+ulp_window_add_why_actions (UlpWindow *self)
+{
+  static const GActionEntry actions[] = {
+    { "why", why_activated },
+    { "explain", explain_activated },
+    { "agree", agree_activated },
+    { "back", back_activated },
+  };
+  UlpComparison *comparison = ulp_study_page_get_comparison (self->study);
+
+  g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
+  ulp_why_page_bind (self->why, comparison);
+  ulp_comparison_watch (comparison, "reset", leave_if_void, self);
+}
