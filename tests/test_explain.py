@@ -212,3 +212,9 @@ def test_the_five_questions_get_the_answers_that_the_manual_shows(tmp_path):
         if "No element differs" not in printed or "fold.h5" not in command:
             assert [line for line in shown.splitlines() if line not in printed] == [], printed
     assert {path.name for path in tmp_path.glob("*.png")} == set(re.findall(r"images/(.*)\)", page))
+
+
+def test_running_out_of_time_is_an_error_and_no_verdict(small_study):
+    assert "timed out" in refusal(
+        "explain", small_study, "gcc.strict", "clang.fast", "--timeout=0.001"
+    )

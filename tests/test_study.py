@@ -258,3 +258,12 @@ def test_a_study_cannot_point_at_another_file(copy, tmp_path, way):
             layout[...] = h5py.VirtualSource(other, "out", values.shape)
             file.create_virtual_dataset(name, layout)
     assert "another file" in refuse_to_read(copy)
+
+
+def test_h5py_can_copy_a_result(copy):
+    # In a process of its own, since the fault is a crash.
+    script = (
+        "import h5py, sys; h5py.File(sys.argv[1], 'r+').copy('results/gcc.strict', 'results/my')"
+    )
+    execute(sys.executable, "-c", script, copy)
+    assert compare(f"{copy}:my", f"{copy}:gcc.strict")["differing"] == 0

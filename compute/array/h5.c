@@ -210,6 +210,9 @@ ulp_h5_create_group (hid_t parent, const char *name, GError **error)
   g_auto (UlpH5) creation = H5Pcreate (H5P_GROUP_CREATE);
 
   H5Pset_link_creation_order (creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED);
+
+  /* HDF5 1.10 crashes when it copies a group whose attributes have left its header. */
+  H5Pset_attr_phase_change (creation, G_MAXUINT8, 0);
   return checked (H5Gcreate2 (parent, name, H5P_DEFAULT, creation, H5P_DEFAULT), error);
 }
 

@@ -78,6 +78,8 @@ make_replayers (UlpInquiry *self, GError **error)
     return TRUE;
   ulp_progress_report (self->limit.progress, _ ("Replaying the kernel"), 0);
 
+  gint64 deadline = ulp_limit_get_deadline (&self->limit);
+
   g_autofree char *first = ulp_frontend_compile_as_written (a->launch, &self->limit, &failure);
   g_autofree char *second
       = first == NULL || a->launch == b->launch
@@ -94,7 +96,9 @@ make_replayers (UlpInquiry *self, GError **error)
       g_clear_pointer (&a->replayer, ulp_replayer_unref);
       self->obstacle = g_strdup (failure->message);
     }
-  return ulp_progress_check (self->limit.progress, error);
+
+  /* Running out of time says nothing about the results. */
+  return ulp_limit_check (&self->limit, failure != NULL ? deadline : G_MAXINT64, error);
 }
 
 static gboolean

@@ -5,6 +5,7 @@ compute_sources += files(
   'blame.c',
   'bound.c',
   'culprit.c',
+  'descent.c',
   'expression.c',
   'fusions.c',
   'hypothesis.c',
