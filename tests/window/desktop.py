@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from accessible import find_application
 
-PATIENCE_SECONDS = int(os.environ.get("ULPSCOPE_TEST_PATIENCE", 120))
+PATIENCE_SECONDS = int(os.environ.get("ULPSCOPE_TEST_PATIENCE", 60))
 FAR_CORNER = (2559, 1599)
 
 # With no compositor, a shadow would come out as a thick black frame.
