@@ -215,12 +215,13 @@ static UlpTable *
 tabulate_numbered_causes (const UlpExplanation *explanation)
 {
   g_autoptr (UlpTable) plain = ulp_tabulate_causes (explanation, MOST_CAUSES);
+  guint rows = ulp_table_count_rows (plain);
   UlpTable *table = ulp_table_new ();
 
   ulp_table_add_column (table, "", 'l');
   for (guint column = 0; column < ulp_table_count_columns (plain); column++)
     ulp_table_add_column (table, ulp_table_get (plain, 0, column), plain->alignments->str[column]);
-  for (guint row = 1; row < ulp_table_count_rows (plain); row++)
+  for (guint row = 1; row < rows; row++)
     {
       ulp_table_add (table, row <= MIN (explanation->causes->len, MOST_CAUSES)
                                 ? ulp_text_count (row).text

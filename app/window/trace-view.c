@@ -131,13 +131,13 @@ fill_column (UlpTraceView *self, const UlpTable *table, guint column)
 static void
 fill_steps (UlpTraceView *self, const UlpTable *table)
 {
-  guint first = 1;
+  guint rows = ulp_table_count_rows (table), first = 1;
 
   for (guint column = 0; column < ulp_table_count_columns (table); column++)
     fill_column (self, table, column);
-  while (first < ulp_table_count_rows (table) && !is_notable (table, first))
+  while (first < rows && !is_notable (table, first))
     first++;
-  if (first < ulp_table_count_rows (table))
+  if (first < rows)
     gtk_widget_add_tick_callback (gtk_grid_get_child_at (self->steps, 0, (int) first),
                                   scroll_to_cell, self->scroller, NULL);
 }

@@ -28,9 +28,9 @@ load_bin_styles (GtkCssProvider *provider)
 
   for (int bin = 0; bin < ULP_N_BINS; bin++)
     append_style (css, "bin", bin, ulp_theme_bin_color (ulp_get_theme (), bin));
-  for (guint8 level = 1; level <= ULP_LEVEL_OTHER_CAUSES; level++)
+  for (int level = 1; level <= ULP_LEVEL_OTHER_CAUSES; level++)
     append_style (css, "cause", level,
-                  ulp_theme_level_color (ulp_get_theme (), ULP_MEASURE_CAUSE, level));
+                  ulp_theme_level_color (ulp_get_theme (), ULP_MEASURE_CAUSE, (guint8) level));
   append_style (css, "cause", ULP_LEVEL_MISMATCH, ulp_get_theme ()->unexplained);
   gtk_css_provider_load_from_data (provider, css->str, -1);
 }

@@ -79,7 +79,7 @@ void ulp_window_go_on (UlpWindow *self);
 /* Shows the progress of @kind's work, with a way to cancel it. Its finish must show another page.
  */
 void ulp_window_work (UlpWindow *self, const char *title, const UlpJobKind *kind, gpointer data);
-void ulp_window_show_progress (gpointer self, const char *step, double fraction);
+void ulp_window_show_progress (gpointer owner, const char *step, double fraction);
 
 void ulp_window_add_why_actions (UlpWindow *self);
 void ulp_window_save_as (UlpWindow *self);
