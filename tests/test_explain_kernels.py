@@ -109,3 +109,12 @@ SHARED_ARRAYS = {
 def test_a_shared_array_is_named_as_in_the_source(tmp_path, name):
     study = run_strict(tmp_path, name, SHARED_ARRAYS[name], exact=True, out="zeros:4")
     assert "element 4 of “tile”, which has 4" in study.printed["exact"]["message"]
+
+
+def test_a_comment_is_not_quoted(tmp_path):
+    x = noise(64)
+    text = """__device__ float f(float a) { /* x */ return a * a - 1; }
+        __global__ void k(float *out, const float *x) { out[threadIdx.x] = f(x[threadIdx.x]); }"""
+    study = run_strict(tmp_path, "k.cu", text, out="zeros:64", x=save(tmp_path / "x.npy", x)).path
+    (cause,) = explain_array(study, fma(x, x, -1))["causes"]
+    assert cause["expression"] == "a * a"

@@ -51,6 +51,16 @@ find_compiled_line (const UlpLaunch *launch, UlpPosition position)
   return NULL;
 }
 
+/* Those that end on the line. */
+static char *
+blank_comments (char *line)
+{
+  for (char *start = line, *end;
+       (start = strstr (start, "/*")) != NULL && (end = strstr (start + 2, "*/")) != NULL;)
+    memset (start, ' ', (size_t) (end + 2 - start));
+  return line;
+}
+
 /* The line that the column counts in, which has more in it where printf's arguments are kept. NULL
  * unless the column is in it. */
 static char *
@@ -61,7 +71,7 @@ dup_line (const UlpLaunch *launch, UlpPosition position)
   size_t length = line != NULL ? strcspn (line, "\r\n") : 0;
 
   return position.line > 0 && position.column > 0 && position.column <= length
-             ? g_strndup (line, length)
+             ? blank_comments (g_strndup (line, length))
              : NULL;
 }
 
