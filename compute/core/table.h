@@ -27,7 +27,7 @@ ulp_table_count_columns (const UlpTable *self)
 static inline guint
 ulp_table_count_rows (const UlpTable *self)
 {
-  return self->cells->len / ulp_table_count_columns (self);
+  return self->cells->len / MAX (ulp_table_count_columns (self), 1);
 }
 
 static inline const char *
