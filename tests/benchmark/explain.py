@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from exact import ROUNDS, print_ratio
 
-from planting import Kernel, explain, explain_array
+from planting import Kernel, explain
 from support import execute, run_case, save
 
 PAIR = ["gcc.strict", "gcc.default"]
@@ -61,12 +61,10 @@ def time_large(folder, replay):
 
 
 def time_sites(folder, count):
-    """Every third is fused, which is no compiler's rule, so each must be found on its own."""
     kernel, study = Kernel(np.random.default_rng(count), ["fma"] * count), folder / "sites.h5"
     kernel.rows = kernel.rows / 8 + np.float32(0.875)
-    run_case(kernel.write(folder), study, only="gcc.strict")
-    explain_array(study, kernel.evaluate(range(0, count, 3)))
-    return time_explain(study, "gcc.strict", "theirs")
+    run_case(kernel.write(folder), study, only=PAIR)
+    return time_explain(study, *PAIR)
 
 
 def main(replay):
