@@ -58,10 +58,8 @@ run (UlpCall *call, GError **error)
     G_OPTION_ENTRY_NULL,
   };
 
-  if (!ulp_call_parse (call, options, error)
-      || !ulp_parse_amount ("--timeout", timeout, &limit.seconds, error))
+  if (!ulp_call_parse (call, options, error) || !ulp_parse_timeout (timeout, &limit.seconds, error))
     return ULP_EXIT_ERROR;
-  limit.seconds = limit.seconds > 0 ? limit.seconds : G_MAXDOUBLE;
 
   g_autoptr (UlpStudy) study = ulp_study_load (call->operands[0], error);
   g_autoptr (GPtrArray) devices

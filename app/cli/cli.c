@@ -117,6 +117,16 @@ ulp_parse_amount (const char *option, const char *text, double *value, GError **
 }
 
 gboolean
+ulp_parse_timeout (const char *text, double *seconds, GError **error)
+{
+  if (!ulp_parse_amount ("--timeout", text, seconds, error))
+    return FALSE;
+  if (text != NULL && *seconds == 0)
+    *seconds = G_MAXDOUBLE;
+  return TRUE;
+}
+
+gboolean
 ulp_parse_measure (const char *text, UlpMeasure *measure, GError **error)
 {
   g_autofree char *names = g_strjoinv (", ", (GStrv) ulp_measure_names);

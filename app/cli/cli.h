@@ -53,6 +53,9 @@ gboolean ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **er
 
 /* Reads the number of an option, in any locale. A NULL @text leaves *@value as it is. */
 gboolean ulp_parse_amount (const char *option, const char *text, double *value, GError **error);
+
+/* The same for --timeout, where 0 is never. */
+gboolean ulp_parse_timeout (const char *text, double *seconds, GError **error);
 gboolean ulp_parse_measure (const char *text, UlpMeasure *measure, GError **error);
 
 /* An option that takes a text, or several. They come as bytes, so that any name works in any

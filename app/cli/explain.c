@@ -209,10 +209,8 @@ run (UlpCall *call, GError **error)
     G_OPTION_ENTRY_NULL,
   };
 
-  if (!ulp_call_parse (call, options, error)
-      || !ulp_parse_amount ("--timeout", timeout, &limit.seconds, error))
+  if (!ulp_call_parse (call, options, error) || !ulp_parse_timeout (timeout, &limit.seconds, error))
     return ULP_EXIT_ERROR;
-  limit.seconds = limit.seconds > 0 ? limit.seconds : G_MAXDOUBLE;
 
   const char *path = call->operands[0], *a = call->operands[1], *b = call->operands[2];
   g_autoptr (UlpStudy) study = ulp_study_load (path, error);

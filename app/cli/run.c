@@ -225,10 +225,8 @@ parse (UlpCall *call, Options *options, GError **error)
 
   gboolean parsed = ulp_call_parse (&split, entries, error);
   call->operands = split.operands;
-  if (!parsed || !ulp_parse_amount ("--timeout", timeout, &options->run.timeout, error))
+  if (!parsed || !ulp_parse_timeout (timeout, &options->run.timeout, error))
     return FALSE;
-  if (timeout != NULL && options->run.timeout == 0)
-    options->run.timeout = G_MAXDOUBLE;
   if (g_strv_length (call->operands) > 2)
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("Give one case, one kernel, or two ports of a kernel"));

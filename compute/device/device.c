@@ -133,7 +133,7 @@ check_unchanged (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit 
 static UlpResult *
 new_second_result (const UlpResult *first, GPtrArray *outputs)
 {
-  g_autofree char *name = g_strconcat (first->name, ".again", NULL);
+  g_autofree char *name = g_strconcat (first->name, ULP_AGAIN, NULL);
   UlpResult *second = ulp_result_copy_as (first, name);
 
   g_ptr_array_extend_and_steal (second->outputs, outputs);

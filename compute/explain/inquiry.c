@@ -12,19 +12,17 @@ enum
 };
 
 static const UlpResult *
-find_result (const UlpStudy *study, const char *name)
+find_ok_result (const UlpStudy *study, const char *name)
 {
-  for (guint i = 0; i < study->results->len; i++)
-    if (g_str_equal (ulp_study_get_result (study, i)->name, name)
-        && ulp_study_get_result (study, i)->status == ULP_STATUS_OK)
-      return ulp_study_get_result (study, i);
-  return NULL;
+  const UlpResult *result = ulp_results_find (study->results, name);
+
+  return result != NULL && result->status == ULP_STATUS_OK ? result : NULL;
 }
 
 guint
 ulp_study_find_differing_output (const UlpStudy *study, const char *a, const char *b)
 {
-  const UlpResult *first = find_result (study, a), *second = find_result (study, b);
+  const UlpResult *first = find_ok_result (study, a), *second = find_ok_result (study, b);
 
   for (guint i = 0; first != NULL && second != NULL && i < first->outputs->len; i++)
     if (first->outputs->pdata[i] != second->outputs->pdata[i])
@@ -55,7 +53,7 @@ static gboolean
 open_account (UlpInquiry *self, UlpAccount *account, const UlpSide *side, const char *name,
               GError **error)
 {
-  *account = (UlpAccount){ find_result (self->study, name), ulp_side_dup_label (side),
+  *account = (UlpAccount){ find_ok_result (self->study, name), ulp_side_dup_label (side),
                            side->values->dtype, ulp_array_count (side->values) };
   account->launch = find_launch (self->study, name, account->result);
   account->causes = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_cause_free);
@@ -123,7 +121,7 @@ ulp_study_find_twin (const UlpStudy *study, const UlpResult *result)
                               ? g_strndup (result->name, strlen (result->name) - strlen (ULP_AGAIN))
                               : g_strconcat (result->name, ULP_AGAIN, NULL);
 
-  return result->origin != ULP_ORIGIN_IMPORTED ? find_result (study, name) : NULL;
+  return result->origin != ULP_ORIGIN_IMPORTED ? find_ok_result (study, name) : NULL;
 }
 
 static double

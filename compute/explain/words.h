@@ -3,9 +3,6 @@
 
 #include "explain/account.h"
 
-/* Ends the name of a second launch that gave other bits. */
-#define ULP_AGAIN ".again"
-
 UlpCause *ulp_word_change (const UlpAccount *account, const UlpSite *site, UlpChange change,
                            UlpAspect aspect);
 

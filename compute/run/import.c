@@ -1,12 +1,12 @@
 #include "run/import.h"
 
 #include "array/h5-array.h"
-#include "array/h5-values.h"
 #include "array/view.h"
 #include "core/error.h"
 #include "run/resolve.h"
 #include "study/causes.h"
 #include "study/file.h"
+#include "study/record.h"
 
 typedef struct
 {
@@ -16,19 +16,10 @@ typedef struct
   GPtrArray *added; /* UlpResult; an output is NULL until its array is given */
 } Importer;
 
-static UlpResult *
-find_result (GPtrArray *results, const char *name)
-{
-  for (guint i = 0; i < results->len; i++)
-    if (g_str_equal (((UlpResult *) results->pdata[i])->name, name))
-      return results->pdata[i];
-  return NULL;
-}
-
 static gboolean
 check_name (const Importer *self, const char *name, GError **error)
 {
-  const UlpResult *old = find_result (self->study->results, name);
+  const UlpResult *old = ulp_results_find (self->study->results, name);
 
   if (!g_regex_match_simple ("^[[:alnum:]_][[:alnum:]_.+-]*$", name,
                              G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0))
@@ -52,7 +43,7 @@ ensure_result (Importer *self, const char *name, GError **error)
   if (!check_name (self, name, error))
     return NULL;
 
-  UlpResult *result = find_result (self->added, name);
+  UlpResult *result = ulp_results_find (self->added, name);
   if (result == NULL)
     {
       result = ulp_result_new (name);
@@ -226,19 +217,13 @@ static gboolean
 write_result (const Importer *self, hid_t results, GPtrArray *stored, const UlpResult *result,
               GError **error)
 {
-  if (find_result (self->study->results, result->name) != NULL
+  if (ulp_results_find (self->study->results, result->name) != NULL
       && H5Ldelete (results, result->name, H5P_DEFAULT) < 0)
     return ulp_h5_fail (error);
 
   g_auto (UlpH5) group = ulp_h5_create_group (results, result->name, error);
-  gboolean done
-      = group >= 0 && ulp_h5_set_text (group, "origin", ulp_origin_names[result->origin], error)
-        && ulp_h5_set_text (group, "status", ulp_status_names[result->status], error)
-        && ulp_h5_set_numbers (group, "seconds", H5T_NATIVE_DOUBLE, 1, &result->seconds, error);
+  gboolean done = group >= 0 && ulp_result_write_record (group, result, error);
 
-  for (const UlpResultText *text = ulp_result_texts; done && text->name != NULL; text++)
-    done = ulp_h5_set_text (group, text->name, G_STRUCT_MEMBER (char *, result, text->offset),
-                            error);
   for (guint output = 0; done && output < result->outputs->len; output++)
     done = write_output (self, results, group, stored, result, output, error);
   return done;
@@ -255,7 +240,7 @@ write_results (hid_t file, gpointer data, GError **error)
     {
       UlpResult *old = ulp_study_get_result (self->study, i);
 
-      if (old->status == ULP_STATUS_OK && find_result (self->added, old->name) == NULL)
+      if (old->status == ULP_STATUS_OK && ulp_results_find (self->added, old->name) == NULL)
         g_ptr_array_add (stored, old);
     }
   for (guint i = 0; results >= 0 && i < self->added->len; i++)

@@ -407,12 +407,6 @@ resolve_alone (const UlpLocation *location, const UlpChoice *choice, GError **er
   return sides != NULL ? ulp_side_ref (sides->pdata[0]) : NULL;
 }
 
-UlpSide *
-ulp_location_dup_side (const UlpLocation *self, const char *output, GError **error)
-{
-  return resolve_alone (self, &(UlpChoice){ .output = output }, error);
-}
-
 static UlpArray *
 resolve_input (const char *spec, UlpSide *model, GError **error)
 {

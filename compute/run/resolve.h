@@ -17,9 +17,6 @@ typedef struct
 GPtrArray *ulp_resolve_locations (UlpLocation *const *locations, guint count,
                                   const UlpChoice *choice, GError **error);
 
-/* One location alone. @output picks one of a study's outputs; NULL is the first. */
-UlpSide *ulp_location_dup_side (const UlpLocation *self, const char *output, GError **error);
-
 /* An input of a kernel. Text is taken at its word, however few its digits. */
 UlpArray *ulp_resolve_array (const char *spec, GError **error);
 

@@ -150,7 +150,7 @@ ulp_tabulate_devices (const UlpStudy *study)
           const UlpResult *result = ulp_study_get_result (study, j);
 
           if (g_str_equal (result->device, first->device)
-              && !g_str_has_suffix (result->name, ".again"))
+              && !g_str_has_suffix (result->name, ULP_AGAIN))
             g_string_append_printf (flags, "%s: %s\n", result->profile,
                                     *result->flags != '\0' ? result->flags : _ ("no flags"));
         }

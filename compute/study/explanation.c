@@ -97,12 +97,6 @@ ulp_agreement_new (const char *name)
   return self;
 }
 
-UlpAgreement *
-ulp_agreement_ref (UlpAgreement *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 clear_agreement (gpointer data)
 {

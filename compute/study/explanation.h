@@ -69,7 +69,7 @@ typedef struct
   UlpArray *map;     /* uint16, in the output's shape */
 } UlpExplanation;
 
-/* The least change to one device's default build. Shared by reference; no text is ever NULL. */
+/* The least change to one device's default build. No text is ever NULL. */
 typedef struct
 {
   char *name;   /* of the device */
@@ -83,7 +83,6 @@ typedef struct
 } UlpAgreement;
 
 UlpAgreement *ulp_agreement_new (const char *name);
-UlpAgreement *ulp_agreement_ref (UlpAgreement *self);
 void ulp_agreement_unref (UlpAgreement *self);
 
 UlpCause *ulp_cause_new (UlpCauseKind kind, UlpEvidence evidence, const char *result);

@@ -3,6 +3,7 @@
 #include "array/h5-array.h"
 #include "array/h5-values.h"
 #include "study/causes.h"
+#include "study/record.h"
 
 /* Two files of one name, from two folders, are kept as NAME and 2-NAME. */
 static gboolean
@@ -105,8 +106,8 @@ write_inputs (hid_t file, const char *name, const UlpLaunch *launch, GError **er
          && ulp_h5_set_texts (group, "access", access, error);
 }
 
-static gboolean
-write_record (hid_t group, const UlpResult *result, GError **error)
+gboolean
+ulp_result_write_record (hid_t group, const UlpResult *result, GError **error)
 {
   for (const UlpResultText *text = ulp_result_texts; text->name != NULL; text++)
     if (!ulp_h5_set_text (group, text->name, G_STRUCT_MEMBER (char *, result, text->offset), error))
@@ -123,7 +124,7 @@ write_result (hid_t results, const UlpLaunch *launch, const UlpResult *result, G
 {
   g_auto (UlpH5) group = ulp_h5_create_group (results, result->name, error);
 
-  if (group < 0 || !write_record (group, result, error))
+  if (group < 0 || !ulp_result_write_record (group, result, error))
     return FALSE;
   for (guint i = 0; i < result->outputs->len; i++)
     {

@@ -33,6 +33,15 @@ ulp_result_new (const char *name)
 }
 
 UlpResult *
+ulp_results_find (const GPtrArray *results, const char *name)
+{
+  for (guint i = 0; i < results->len; i++)
+    if (g_str_equal (((const UlpResult *) results->pdata[i])->name, name))
+      return results->pdata[i];
+  return NULL;
+}
+
+UlpResult *
 ulp_result_copy_as (const UlpResult *self, const char *name)
 {
   UlpResult *copy = ulp_result_new (name);

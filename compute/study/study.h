@@ -11,6 +11,9 @@
 /* Marks what comes from the second of two ports. */
 #define ULP_PORT_MARK "-2"
 
+/* Ends the name of a second launch that gave other bits. */
+#define ULP_AGAIN ".again"
+
 typedef enum
 {
   ULP_STATUS_OK,
@@ -70,6 +73,9 @@ typedef struct
 
 UlpResult *ulp_result_new (const char *name);
 void ulp_result_free (UlpResult *self);
+
+/* NULL if none of the @results is called @name. */
+UlpResult *ulp_results_find (const GPtrArray *results, const char *name);
 
 /* The same record under another name, with no outputs. */
 UlpResult *ulp_result_copy_as (const UlpResult *self, const char *name);
