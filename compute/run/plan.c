@@ -12,8 +12,8 @@ clear_build (gpointer data)
   g_free (build->flags);
 }
 
-static GArray *
-new_builds (void)
+GArray *
+ulp_plan_new (void)
 {
   GArray *builds = g_array_new (FALSE, FALSE, sizeof (UlpBuild));
 
@@ -76,14 +76,20 @@ add_case_builds (GArray *builds, const UlpDevice *device, const UlpLaunch *launc
     }
 }
 
-/* A glob names results, or a whole device. What it names of one port, it names of the other. */
+/* What it names of one port, it names of the other. */
+gboolean
+ulp_glob_selects (const char *glob, const char *name, const char *device, const char *profile)
+{
+  g_autofree char *plain = g_strconcat (device, ".", profile, NULL);
+
+  return fnmatch (glob, name, 0) == 0 || fnmatch (glob, plain, 0) == 0
+         || g_str_equal (glob, device);
+}
+
 static gboolean
 matches (const char *glob, const UlpBuild *build)
 {
-  g_autofree char *plain = g_strconcat (build->device->name, ".", build->profile, NULL);
-
-  return fnmatch (glob, build->name, 0) == 0 || fnmatch (glob, plain, 0) == 0
-         || g_str_equal (glob, build->device->name);
+  return ulp_glob_selects (glob, build->name, build->device->name, build->profile);
 }
 
 /* A device that is not available is left out, unless the user named it: then its results are
@@ -150,7 +156,7 @@ GArray *
 ulp_plan_builds (GPtrArray *devices, const UlpCase *spec, const UlpLaunch *launch,
                  const char *const *only, const char *const *extra, GError **error)
 {
-  g_autoptr (GArray) builds = new_builds ();
+  g_autoptr (GArray) builds = ulp_plan_new ();
 
   for (guint i = 0; i < devices->len; i++)
     {
@@ -179,22 +185,29 @@ ulp_plan_builds (GPtrArray *devices, const UlpCase *spec, const UlpLaunch *launc
   return g_steal_pointer (&builds);
 }
 
+void
+ulp_plan_repeat (GArray *builds, const UlpResult *result, const UlpDevice *device,
+                 const UlpLaunch *launch)
+{
+  UlpBuild build = { device, launch, g_strdup (result->name), g_strdup (result->profile),
+                     g_strdup (result->flags) };
+
+  g_array_append_val (builds, build);
+}
+
 GArray *
 ulp_plan_again (GPtrArray *devices, const UlpStudy *study, GError **error)
 {
-  g_autoptr (GArray) builds = new_builds ();
+  g_autoptr (GArray) builds = ulp_plan_new ();
 
   for (guint i = 0; i < study->results->len; i++)
     {
       const UlpResult *result = ulp_study_get_result (study, i);
       const UlpDevice *device = ulp_devices_lookup (devices, result->device, NULL);
-      guint first = builds->len;
 
-      if (device != NULL)
-        add_builds (builds, device, study->launch, result->profile, result->flags);
-      for (guint j = builds->len; j-- > first;)
-        if (!g_str_equal (g_array_index (builds, UlpBuild, j).name, result->name))
-          g_array_remove_index (builds, j);
+      if (device != NULL && result->origin != ULP_ORIGIN_IMPORTED
+          && !g_str_has_suffix (result->name, ULP_AGAIN))
+        ulp_plan_repeat (builds, result, device, ulp_study_get_launch_of (study, result->name));
     }
   if (builds->len == 0)
     {

@@ -12,6 +12,17 @@ typedef struct
   char *name, *profile, *flags;
 } UlpBuild;
 
+/* An empty list of UlpBuild. */
+GArray *ulp_plan_new (void);
+
+/* Adds the build that made @result, under the same name. */
+void ulp_plan_repeat (GArray *builds, const UlpResult *result, const UlpDevice *device,
+                      const UlpLaunch *launch);
+
+/* Whether @glob names that result, or its whole device. */
+gboolean ulp_glob_selects (const char *glob, const char *name, const char *device,
+                           const char *profile);
+
 /* The UlpBuild for each profile, and each build of @spec, on each available device that a glob in
  * @only matches, then those of @extra, which are NAME=DEVICE:FLAGS. Both lists may be NULL. With a
  * NULL @launch, only tells whether the options make sense. */

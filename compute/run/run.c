@@ -235,14 +235,22 @@ ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *opti
 }
 
 UlpStudy *
+ulp_run_builds (UlpLaunch *launch, GArray *builds, const char *command, gboolean with_exact,
+                const UlpLimit *limit, GError **error)
+{
+  Runner self = { .limit = *limit, .launch = launch, .builds = builds };
+
+  return run_builds (&self, command, with_exact, error);
+}
+
+UlpStudy *
 ulp_run_again (const UlpStudy *study, GPtrArray *devices, const UlpProgress *progress,
                GError **error)
 {
   g_autoptr (GArray) builds = ulp_plan_again (devices, study, error);
-  Runner self = { .devices = devices,
-                  .limit = { ULP_DEFAULT_TIMEOUT, progress },
-                  .launch = study->launch,
-                  .builds = builds };
+  const UlpLimit limit = { ULP_DEFAULT_TIMEOUT, progress };
 
-  return builds != NULL ? run_builds (&self, study->command, study->exact != NULL, error) : NULL;
+  return builds != NULL ? ulp_run_builds (study->launch, builds, study->command,
+                                          study->exact != NULL, &limit, error)
+                        : NULL;
 }

@@ -23,6 +23,10 @@ void ulp_run_options_clear (UlpRunOptions *self);
 UlpStudy *ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *options,
                         const UlpProgress *progress, GError **error);
 
+/* Makes a result for each UlpBuild of @builds, which are of @launch or of its port. */
+UlpStudy *ulp_run_builds (UlpLaunch *launch, GArray *builds, const char *command,
+                          gboolean with_exact, const UlpLimit *limit, GError **error);
+
 /* Runs a study's own kernel and inputs again, with its flags, on those of its devices that are
  * here. */
 UlpStudy *ulp_run_again (const UlpStudy *study, GPtrArray *devices, const UlpProgress *progress,
