@@ -37,6 +37,9 @@ add_project_arguments(
   language: 'c',
 )
 
+# What libFuzzer steers by. The sanitizers' run-time ignores it in the other programs.
+fuzz_coverage = get_option('fuzzers') ? ['-fsanitize=fuzzer-no-link'] : []
+
 libm = cc.find_library('m')
 libdl = dependency('dl')
 threads = dependency('threads')
@@ -56,6 +59,7 @@ configure_file(output: 'config.h', configuration: config)
 
 includes = include_directories('.', 'compute')
 
+subdir('tests/sanitizers')
 subdir('data')
 subdir('compute')
 subdir('plots')
@@ -67,9 +71,9 @@ worker = executable(
   'ulpscope-worker',
   worker_sources,
   include_directories: includes,
-  dependencies: [libm, libdl, threads],
+  dependencies: [libm, libdl, threads, worker_checks],
   install: true,
 )
-ulpscope = executable('ulpscope', app_sources, dependencies: app_dependencies, install: true)
+ulpscope = executable('ulpscope', app_sources, dependencies: [app_dependencies, app_checks], install: true)
 
 subdir('tests')

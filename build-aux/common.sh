@@ -40,6 +40,13 @@ build() {
   ninja -C "$folder" >&2
 }
 
+# With clang's sanitizers and the fuzzers, in _build-sanitized. Warnings are the usual build's job.
+build_sanitized() {
+  CC='ccache clang' build _build-sanitized -Dfuzzers=true -Db_sanitize=address,undefined \
+    -Db_lundef=false -Doptimization=1 -Ddebug=false -Dwarning_level=0 \
+    -Dc_args='-gline-tables-only -fno-sanitize-recover=all -fno-omit-frame-pointer -w' "$@"
+}
+
 # The command line alone, in _build-cli. In CI, warnings are errors there too.
 build_without_gui() {
   if [[ ${CI:-} == true ]]; then

@@ -49,6 +49,7 @@ compute_library = static_library(
   'ulp-compute',
   compute_sources,
   data_resources,
+  c_args: fuzz_coverage,
   link_whole: compute_parts,
   include_directories: includes,
   dependencies: compute_dependencies,

@@ -1,10 +1,39 @@
 """Fixtures. Studies are shared within a file, so a test copies one before changing it."""
 
+import os
+import re
+
 import pytest
 
 pytest.register_assert_rewrite("support")
 
-from support import cuda_double, find_ptxas, list_devices, require, run_case  # noqa: E402
+from support import (  # noqa: E402
+    SANITIZED,
+    cuda_double,
+    find_ptxas,
+    list_devices,
+    require,
+    run_case,
+)
+
+
+@pytest.fixture(scope="session", autouse=SANITIZED)
+def sanitizer_logs(tmp_path_factory):
+    """Where every process reports, even one whose output and exit status nobody looks at."""
+    folder = tmp_path_factory.mktemp("sanitizers")
+    for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+        os.environ[name] = f"{os.environ.get(name, '')}:log_path='{folder}/log':print_stacktrace=1"
+    return folder
+
+
+@pytest.fixture(autouse=SANITIZED)
+def _no_sanitizer_reports(sanitizer_logs):
+    yield
+    logs = {path: path.read_text(errors="replace") for path in sanitizer_logs.iterdir()}
+    for path in logs:
+        path.unlink()
+    if reports := [log for log in logs.values() if re.search("ERROR|runtime error", log)]:
+        pytest.fail("\n".join(reports), pytrace=False)
 
 
 @pytest.fixture(scope="session")

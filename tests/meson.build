@@ -46,6 +46,7 @@ foreach name : python_tests
     depends: [ulpscope, worker, cuda_double, as_written, catalogues],
     env: test_environment,
     protocol: 'tap',
+    suite: name == 'bundle' ? 'packaging' : [],
     timeout: 600,
   )
 endforeach
@@ -53,3 +54,4 @@ endforeach
 subdir('sources')
 subdir('benchmark')
 subdir('window')
+subdir('fuzz')

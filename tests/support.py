@@ -14,6 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TORCH = ROOT / "tests/data/torch"
 SHARED = ROOT.parent / "shared"
 PROGRAM = Path(os.environ.get("ULPSCOPE", ROOT / "_build/ulpscope")).resolve()
+SANITIZED = "ULPSCOPE_SANITIZED" in os.environ
 PROFILES = ("strict", "default", "fast")
 
 needs_fma = pytest.mark.skipif(

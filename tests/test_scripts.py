@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from support import PROGRAM, ROOT, execute
+from support import PROGRAM, ROOT, SANITIZED, execute
 
 LAYERS = (sys.executable, ROOT / "build-aux/check_layers.py")
 DEBIAN = "ID=debian\nVERSION_ID=12\n"
@@ -159,6 +159,7 @@ def test_the_layer_check_can_fail(tmp_path, name, text):
     assert [fault.split(":")[0] for fault in faults] == [name]
 
 
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers link libraries of their own")
 def test_the_layer_check_sees_what_the_worker_links(tmp_path):
     tree = write_tree(tmp_path, {})
     assert execute(*LAYERS, tree, PROGRAM.with_name("ulpscope-worker")).stdout == ""

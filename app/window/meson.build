@@ -47,7 +47,7 @@ window_library = static_library(
     c_name: 'ulp_window',
   ),
   include_directories: includes,
-  dependencies: [compute_dependencies, adwaita, source_view],
+  dependencies: [compute_dependencies, adwaita, source_view, window_checks],
 )
 window = declare_dependency(link_whole: window_library, dependencies: [plots, adwaita])
 app_dependencies += window

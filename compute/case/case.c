@@ -441,9 +441,6 @@ ulp_case_list_built_in (void)
 UlpCase *
 ulp_case_open (const char *name_or_path, GError **error)
 {
-  g_autoptr (GPtrArray) cases = ulp_case_list_built_in ();
-  g_autoptr (GString) names = g_string_new (NULL);
-
   if (ulp_is_source_name (name_or_path))
     return open_kernel (name_or_path);
   if (ulp_has_ending (name_or_path, ULP_CASE_SUFFIX))
@@ -452,6 +449,9 @@ ulp_case_open (const char *name_or_path, GError **error)
 
       return load_case (file, name_or_path, error);
     }
+
+  g_autoptr (GPtrArray) cases = ulp_case_list_built_in ();
+  g_autoptr (GString) names = g_string_new (NULL);
   for (guint i = 0; i < cases->len; i++)
     {
       UlpCase *candidate = cases->pdata[i];

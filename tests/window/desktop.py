@@ -5,6 +5,7 @@ machine only makes it slower.
 """
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -94,6 +95,9 @@ class Window:
         return self
 
     def __exit__(self, *problem):
+        if "ULPSCOPE_SANITIZED" in os.environ:
+            self.process.send_signal(signal.SIGUSR2)  # See tests/sanitizers/window.c.
+            wait_for(lambda: self.process.poll() is not None, "the search for leaks")
         status = self.process.poll()
         self.process.kill()
         self.process.wait()

@@ -1,0 +1,75 @@
+/* Parses PTX, and runs a kernel of it briefly, with arguments made to fit. The input's size chooses
+ * between the way of "exact" and that of "cuda-emulated". */
+#include "exact/domains.h"
+#include "fuzz.h"
+#include "ptx/compile.h"
+#include "ptx/engine.h"
+#include "ptx/syntax.h"
+
+enum
+{
+  WORK_ITEMS = 4,
+  BUFFER_ELEMENTS = 512,
+  FLOAT_NEAR_A_THIRD = 0x3eaaaaab
+};
+
+static const UlpRoutine *
+find_kernel (const UlpModule *module)
+{
+  GHashTableIter each;
+
+  g_hash_table_iter_init (&each, module->routines);
+  for (UlpRoutine *routine; g_hash_table_iter_next (&each, NULL, (gpointer *) &routine);)
+    if (routine->is_entry)
+      return routine;
+  return NULL;
+}
+
+static void
+add_argument (UlpLaunch *launch, const UlpDeclaration *parameter)
+{
+  gboolean is_buffer = parameter->dtype == ULP_UINT64;
+  UlpShape shape = { 1, { MIN (parameter->size, 64) / ulp_dtypes[parameter->dtype].size } };
+  g_autoptr (UlpArray) value
+      = is_buffer ? ulp_array_new_filled (ULP_FLOAT32, &(UlpShape){ 1, { BUFFER_ELEMENTS } },
+                                          FLOAT_NEAR_A_THIRD)
+                  : ulp_array_new_filled (parameter->dtype, &shape, WORK_ITEMS);
+
+  ulp_launch_add_argument (launch, ulp_text_printf ("a%u", launch->arguments->len).text,
+                           is_buffer ? ULP_ACCESS_UPDATE : ULP_ACCESS_VALUE, value);
+}
+
+static UlpLaunch *
+new_launch (const UlpRoutine *kernel)
+{
+  UlpLaunch *launch = ulp_launch_new ();
+
+  launch->source_name = g_strdup ("k.cu");
+  launch->kernel = g_strdup (kernel != NULL ? kernel->name : "none");
+  for (int axis = 0; axis < 3; axis++)
+    launch->grid[axis] = launch->block[axis] = axis == 0 ? WORK_ITEMS : 1;
+  for (guint i = 0; kernel != NULL && i < kernel->parameters->len; i++)
+    add_argument (launch, kernel->parameters->pdata[i]);
+  return launch;
+}
+
+gboolean
+fuzz_one (const uint8_t *data, size_t size, GError **error)
+{
+  g_autofree char *text = g_strndup ((const char *) data, size);
+  g_autoptr (UlpModule) module = ulp_module_parse (text, error);
+
+  if (module == NULL)
+    return FALSE;
+
+  gboolean is_emulated = size % 2 == 0;
+  const UlpDomain *domain = is_emulated ? &ulp_ieee_domain : &ulp_ball_domain;
+  g_autoptr (UlpLaunch) launch = new_launch (find_kernel (module));
+  g_autoptr (UlpProgram) program = is_emulated
+                                       ? ulp_compile_as_ptxas (text, launch->kernel, launch, error)
+                                       : ulp_compile_as_written (text, launch, error);
+  g_auto (UlpOutcome) outcome = { 0 };
+  return program != NULL
+         && ulp_engine_run (program, &domain, 1, &(UlpLimit){ .seconds = 0.01 }, NULL, &outcome,
+                            error);
+}

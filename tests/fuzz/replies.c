@@ -1,0 +1,65 @@
+/* After a letter, the input is what each worker replies, played by replay.c. With "d" ulpscope
+ * looks for devices, and otherwise it runs tiny.case. */
+#include "device/device.h"
+#include "fuzz.h"
+
+static void
+assert_is_text (const char *text)
+{
+  g_assert_true (text == NULL || g_utf8_validate (text, -1, NULL));
+}
+
+static gboolean
+find_devices (GError **error)
+{
+  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, NULL, error);
+
+  for (guint i = 0; devices != NULL && i < devices->len; i++)
+    {
+      const UlpDevice *device = devices->pdata[i];
+
+      assert_is_text (device->description);
+      assert_is_text (device->compiler);
+      assert_is_text (device->reason);
+    }
+  return devices != NULL;
+}
+
+static gboolean
+run_tiny_case (GError **error)
+{
+  static UlpLaunch *launch;
+  const UlpDevice device
+      = { .kind = &ulp_cpu_kind, .name = "gcc", .target = "gcc", .compiler = "" };
+
+  if (launch == NULL)
+    {
+      g_autoptr (UlpCase) spec = ulp_case_open (TINY_CASE, NULL);
+
+      launch = fuzz_bind (spec, NULL);
+    }
+
+  g_autoptr (GPtrArray) results = ulp_device_run (&device, launch, "gcc.strict", "strict", "-O2",
+                                                  &(UlpLimit){ .seconds = 600 }, error);
+  for (guint i = 0; results != NULL && i < results->len; i++)
+    {
+      const UlpResult *result = results->pdata[i];
+
+      assert_is_text (result->message);
+      assert_is_text (result->log);
+      assert_is_text (result->host);
+    }
+  return results != NULL;
+}
+
+gboolean
+fuzz_one (const uint8_t *data, size_t size, GError **error)
+{
+  if (size == 0)
+    return TRUE;
+
+  g_autofree char *path = fuzz_write_file ("replies", data + 1, size - 1);
+  g_setenv ("ULPSCOPE_WORKER", REPLAY_PROGRAM, TRUE);
+  g_setenv ("REPLIES", path, TRUE);
+  return data[0] == 'd' ? find_devices (error) : run_tiny_case (error);
+}

@@ -1,0 +1,142 @@
+"""Usage: seeds.py FOLDER TARGET...
+
+Fills FOLDER/TARGET with valid inputs for that fuzzer. ULPSCOPE names the program of its build.
+"""
+
+import io
+import re
+import struct
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from array_files import SAFETENSORS_TYPES, any_bits, save_safetensors
+from support import PROGRAM, ROOT, TORCH, execute, ulpscope
+from test_text import FORMS
+
+CASES = sorted((ROOT / "data/cases").glob("*.case"))
+KERNELS = sorted(path for path in (ROOT / "tests/data/kernels").glob("*.c*") if path.suffix != ".c")
+TINY = Path(__file__).with_name("tiny.case").resolve()
+ARRAYS = {code: any_bits(dtype, (2, 3)) for code, dtype in SAFETENSORS_TYPES.items()}
+
+
+def written(write, *arguments, **options):
+    file = io.BytesIO()
+    write(file, *arguments, **options)
+    return file.getvalue()
+
+
+def seed_npy(scratch):
+    odd = [("<f4", ()), (">f8", (0, 3)), (">c16", (2, 1, 3)), ("V2", 4), ("U2", 1), ("f4,i1", 2)]
+    for values in [*ARRAYS.values(), *(np.ones(shape, dtype) for dtype, shape in odd)]:
+        yield written(np.save, values)
+    for version in (1, 2, 3):
+        yield written(np.lib.format.write_array, any_bits(">f4", (3, 4, 5)).T, (version, 0))
+    yield (TORCH / "question.input.npy").read_bytes()
+
+
+def seed_npz(scratch):
+    for write in (np.savez, np.savez_compressed):
+        yield written(write)
+        yield written(write, a=ARRAYS["F32"])
+        yield written(write, **{"größe/b": ARRAYS["C64"].T, "c": np.zeros(500), "d": "text"})
+
+
+def seed_safetensors(scratch):
+    for code, values in ARRAYS.items():
+        yield save_safetensors(scratch / "a", {code: values}).read_bytes()
+    several = {"a.b": ARRAYS["U16"], "größe": np.zeros((0, 2)), "c": ARRAYS["U8"]}
+    yield save_safetensors(scratch / "a", several, {"a.b": "BF16", "c": "F8_E5M2"}).read_bytes()
+
+
+def seed_text(scratch):
+    for text in [*FORMS.values(), repr(ARRAYS["C64"]), str(ARRAYS["I64"]), "nan -inf 1.#INF -0"]:
+        yield text if isinstance(text, bytes) else text.encode()
+
+
+def seed_case(scratch):
+    for case in CASES:
+        keys = re.sub(r"(?m)^Source=.*", "Source=k.cl", case.read_text())
+        yield f"{keys}\0{case.with_suffix('.cl').read_text()}".encode()
+    for kernel in KERNELS:
+        yield (
+            f"[Case]\nSource=k{kernel.suffix[:3]}\nKernel={name_kernel(kernel)}\nArguments=out, x\n"
+            "Grid=x[-1]\nDefines=N=2\nIncludes=.\n"
+            "[Parameter x]\nType=float32\nRanks=1,2\nDefault=normal:2,8\n"
+            f"[Argument out]\nType=x\nShape=x[0:]\nAccess=write\n\0{kernel.read_text()}"
+        ).encode()
+    yield b'[Case]\nSource=k.cl\n[Port]\nSource=k.cu\n[Parameter n]\nDefault=1\n\0#include "k.cu"\n'
+
+
+def name_kernel(path):
+    return {"program": "advance", "local": "blocks", "softmax": "softmax<float, 32>"}.get(
+        path.stem, path.stem
+    )
+
+
+def seed_ptx(scratch):
+    """As clang writes it and, where there is NVRTC, as that does."""
+    named = [[path, name_kernel(path)] for path in KERNELS if path.stem != "program"]
+    for words in [*([case] for case in [*CASES, TINY]), *named]:
+        yield compact(execute(PROGRAM.parent / "tests/fuzz/print-ptx", *words).stdout.encode())
+    for case in (TINY, "upsample3d", "df64-phase"):
+        run = ("run", case, "--no-exact", "--only=cuda-emulated.fast", "-o", scratch / "s.h5")
+        for replies in record(scratch, "replies", *run):
+            yield from map(compact, re.findall(rb"\.version[^\0]*", replies))
+
+
+def compact(ptx):
+    return re.sub(rb"[ \t]+", b" ", re.sub(rb"\s*//.*", b"", ptx))
+
+
+def record(scratch, side, *arguments):
+    """The "requests" or the "replies" of each worker that this command starts."""
+    folder = Path(tempfile.mkdtemp(dir=scratch))
+    (folder / "worker").write_text(
+        '#!/bin/sh\ntee "$0-$$.requests" | "$REAL_WORKER" | tee "$0-$$.replies"\n'
+    )
+    (folder / "worker").chmod(0o755)
+    env = {
+        "ULPSCOPE_WORKER": folder / "worker",
+        "REAL_WORKER": PROGRAM.with_name("ulpscope-worker"),
+        "XDG_CACHE_HOME": folder,
+    }
+    ulpscope(*arguments, env=env, status=(0, 2))
+    return sorted({path.read_bytes() for path in folder.glob(f"*.{side}")})
+
+
+def record_tiny_run(scratch, side):
+    run = ("run", TINY, "--no-exact", "--only=gcc.strict", "-o", scratch / "s.h5")
+    return record(scratch, side, *run)
+
+
+def shorten(stream):
+    """Cuts the long texts of each message, which would draw most mutations to no purpose."""
+    while stream:
+        start, size = struct.unpack_from("<8sQ", stream)
+        fields, stream = stream[16 : 16 + size], stream[16 + size :]
+        fields = re.sub(rb"(?s).{3}\0{5}[^\0]{1000,}", struct.pack("<Q", 3) + b"cut", fields)
+        yield start + struct.pack("<Q", len(fields)) + fields
+
+
+def seed_requests(scratch):
+    return [b"".join(shorten(stream)) for stream in record_tiny_run(scratch, "requests")]
+
+
+def seed_replies(scratch):
+    return [way + stream for stream in record_tiny_run(scratch, "replies") for way in (b"d", b"r")]
+
+
+def main(folder, *targets):
+    for target in targets:
+        seeds = Path(folder, target)
+        seeds.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            for number, seed in enumerate(globals()[f"seed_{target}"](Path(scratch))):
+                (seeds / f"seed-{number}").write_bytes(seed)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,20 @@
+/* Linked into ulpscope in a sanitized build. */
+#include <sanitizer/asan_interface.h>
+#include <sanitizer/lsan_interface.h>
+
+/* As in any other build, asking for too much memory is an error to report. */
+const char *
+__asan_default_options (void)
+{
+  return "allocator_may_return_null=1";
+}
+
+/* What libraries allocate while they load is their own. GLib drops its first table of quarks. */
+__attribute__ ((used, section (".preinit_array"))) static void (*before_libraries) (void)
+    = __lsan_disable;
+
+__attribute__ ((constructor)) static void
+after_libraries (void)
+{
+  __lsan_enable ();
+}
