@@ -24,6 +24,7 @@ python_tests = [
   'pytorch',
   'translation',
   'gpu_studies',
+  'limits',
   'scripts',
 ]
 

@@ -156,7 +156,7 @@ def test_the_other_side_tells_what_a_comma_means(tmp_path, values):
         ("0x3f800000\n", "no line of it is all numbers"),
         ("[[1.5, 2.5], [3.5,", "cut short"),
         ("1.5]", "never opened"),
-        ("[" * 99, "nested too deeply"),
+        ("[" * 99, "nested more than"),
         ("1e999", "cannot hold 1e999"),
         (repr(np.arange(2000.0)), "“...” stands for elements that were left out"),
         (str(np.ones((50, 50))), "“...” stands for elements that were left out"),

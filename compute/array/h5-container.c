@@ -6,11 +6,6 @@
 
 #define NETCDF_DIMENSION "This is a netCDF dimension but not a netCDF variable"
 
-enum
-{
-  MAX_DEPTH = 64
-};
-
 typedef struct
 {
   UlpH5 file;
@@ -72,9 +67,9 @@ list_group (Walk *walk, hid_t group, const char *prefix, int depth, GError **err
 {
   if (!g_hash_table_add (walk->visited, ulp_h5_identify (group)))
     return TRUE;
-  if (depth > MAX_DEPTH)
+  if (depth > ULP_MAX_GROUP_DEPTH)
     return ulp_fail (error, ULP_ERROR_FORMAT, _ ("its groups are nested more than %d deep"),
-                     MAX_DEPTH);
+                     ULP_MAX_GROUP_DEPTH);
 
   g_auto (GStrv) names = ulp_h5_list (group, error);
   for (GStrv name = names; name != NULL && *name != NULL; name++)

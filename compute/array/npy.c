@@ -6,7 +6,6 @@
 enum
 {
   MAGIC_SIZE = 6,
-  MAX_HEADER_SIZE = 1 << 20,
   DATA_ALIGNMENT = 64
 };
 
@@ -160,7 +159,7 @@ read_header (UlpSource *source, const UlpEncoding *given, UlpPacking *packing, G
   guint length_size = version == 1 ? 2 : 4;
   uint64_t header_offset = MAGIC_SIZE + 2 + length_size;
   uint64_t length = ulp_bits_at (start + MAGIC_SIZE + 2, length_size, 0);
-  if (length > MAX_HEADER_SIZE)
+  if (length > ULP_MAX_NPY_HEADER_SIZE)
     return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("its .npy header is larger than 1 MiB"));
 
   g_autofree char *header = ulp_source_dup_text (source, header_offset, length, error);

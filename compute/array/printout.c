@@ -9,7 +9,7 @@
 
 enum
 {
-  MOST_LEVELS = ULP_MAX_AXES - 1
+  MOST_LEVELS = ULP_MAX_BRACKET_DEPTH + 1
 };
 
 /* The groups of numbers at one depth: rows at level 0, and brackets from 1 on. */
@@ -72,7 +72,9 @@ static gboolean
 open_bracket (Reader *self, GError **error)
 {
   if (++self->depth == MOST_LEVELS)
-    return refuse (self, self->line, _ ("the brackets are nested too deeply"), error);
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED,
+                     _ ("line %u: the brackets are nested more than %d deep"), self->line,
+                     ULP_MAX_BRACKET_DEPTH);
   self->levels[self->depth].first = self->printout->numerals->len;
   self->deepest = MAX (self->deepest, self->depth);
   self->gaps = 0;

@@ -2,6 +2,7 @@
 
 #include "array/numeral.h"
 #include "core/error.h"
+#include "core/input-limits.h"
 #include "core/text.h"
 
 #include <string.h>
@@ -11,7 +12,6 @@
 
 enum
 {
-  MOST_BYTES = 1 << 30,
   MOST_WORD_BYTES = 40
 };
 
@@ -66,7 +66,7 @@ dup_decoded (UlpSource *source, GError **error)
 {
   gsize size = source->size;
 
-  if (size > MOST_BYTES)
+  if (size > ULP_MAX_TEXT_SIZE)
     {
       g_set_error_literal (error, ULP_ERROR, ULP_ERROR_UNSUPPORTED,
                            _ ("text is read up to 1 GiB. Write the numbers as .npy or raw binary"));

@@ -8,7 +8,6 @@
 
 enum
 {
-  MAX_HEADER_SIZE = 100 * 1000 * 1000, /* as the format's own reader has it */
   MAX_NESTING = 16
 };
 
@@ -54,18 +53,24 @@ holds_value (JsonNode *node, GType type)
   return node != NULL && JSON_NODE_HOLDS_VALUE (node) && json_node_get_value_type (node) == type;
 }
 
+/* -1 if it is no list. */
+static int
+count_items (JsonNode *node)
+{
+  return node != NULL && JSON_NODE_HOLDS_ARRAY (node)
+             ? (int) json_array_get_length (json_node_get_array (node))
+             : -1;
+}
+
 static gboolean
 read_lengths (JsonNode *node, UlpShape *lengths)
 {
-  JsonArray *list
-      = node != NULL && JSON_NODE_HOLDS_ARRAY (node) ? json_node_get_array (node) : NULL;
-
-  if (list == NULL || json_array_get_length (list) > ULP_MAX_AXES)
+  lengths->rank = count_items (node);
+  if (lengths->rank < 0 || lengths->rank > ULP_MAX_AXES)
     return FALSE;
-  lengths->rank = (int) json_array_get_length (list);
   for (int i = 0; i < lengths->rank; i++)
     {
-      JsonNode *length = json_array_get_element (list, (guint) i);
+      JsonNode *length = json_array_get_element (json_node_get_array (node), (guint) i);
 
       if (!holds_value (length, G_TYPE_INT64) || json_node_get_int (length) < 0)
         return FALSE;
@@ -88,6 +93,8 @@ describe_tensor (const Tensors *self, const char *name, Tensor *tensor, GError *
   UlpShape offsets;
   UlpEncoding encoding;
 
+  if (about != NULL && count_items (json_object_get_member (about, "shape")) > ULP_MAX_AXES)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it has more than %d axes"), ULP_MAX_AXES);
   if (about == NULL || !holds_value (json_object_get_member (about, "dtype"), G_TYPE_STRING)
       || !read_lengths (json_object_get_member (about, "shape"), &tensor->shape)
       || !read_lengths (json_object_get_member (about, "data_offsets"), &offsets)
@@ -163,9 +170,11 @@ parse_header (Tensors *self, GError **error)
 
   if (!ulp_source_read (self->source, 0, sizeof size, &size, error))
     return FALSE;
-  if (size > MAX_HEADER_SIZE)
-    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("its .safetensors header claims to have %s bytes"),
-                     ulp_text_count (size).text);
+  if (size > ULP_MAX_SAFETENSORS_HEADER_SIZE)
+    return ulp_fail (error, ULP_ERROR_FORMAT,
+                     _ ("its .safetensors header claims to have %s bytes, and the most is %s"),
+                     ulp_text_count (size).text,
+                     ulp_text_count (ULP_MAX_SAFETENSORS_HEADER_SIZE).text);
   self->data_offset = sizeof size + size;
 
   g_autofree char *json = ulp_source_dup_text (self->source, sizeof size, size, error);

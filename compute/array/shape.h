@@ -1,14 +1,8 @@
 /* Shapes, boxes within them, and the slabs in which arrays are read. Slowest axis first. */
 #pragma once
 
+#include "core/input-limits.h"
 #include "core/text.h"
-
-enum
-{
-  ULP_MAX_AXES = 32
-};
-
-#define ULP_MAX_ELEMENTS (UINT64_C (1) << 48)
 
 typedef struct
 {

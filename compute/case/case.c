@@ -307,6 +307,9 @@ read_keys (UlpCase *self, GFile *file, GError **error)
     return ulp_fail (error, ULP_ERROR_FORMAT, _ ("it has no [Case] group"));
 
   g_auto (GStrv) groups = g_key_file_get_groups (self->keys, NULL);
+  if (g_strv_length (groups) > ULP_MAX_CASE_GROUPS)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it has more than %d groups"),
+                     ULP_MAX_CASE_GROUPS);
   for (GStrv group = groups; *group != NULL; group++)
     if (!read_group (self, *group, error))
       return FALSE;

@@ -231,7 +231,9 @@ parse_shape (Generator *self, const char *text, UlpShape *shape, GError **error)
 {
   if (!ulp_parse_lengths (text, shape, error))
     return FALSE;
-  if (shape->rank == 0 || shape->rank == ULP_MAX_AXES)
+  if (shape->rank + (self->components > 1) > ULP_MAX_AXES)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("it has more than %d axes"), ULP_MAX_AXES);
+  if (shape->rank == 0)
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("a generator needs a shape, as in %s:64,64"),
                      self->kind->name);
   if (self->components > 1

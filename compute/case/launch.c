@@ -5,9 +5,7 @@
 enum
 {
   USUAL_BLOCK = 256,
-  MAX_BLOCK = 1024,
-  MAX_BLOCK_DEPTH = 64,
-  MAX_SHARED_BYTES = 1 << 20
+  MAX_BLOCK_DEPTH = 64
 };
 
 const char *const ulp_access_names[] = { "value", "local", "read", "write", "update", NULL };
@@ -202,14 +200,15 @@ ulp_launch_check_size (const UlpLaunch *self, GError **error)
     }
   if (!ulp_shape_check (&grid, error))
     return FALSE;
-  if (self->block[0] * self->block[1] * self->block[2] > MAX_BLOCK)
-    return ulp_fail (error, ULP_ERROR_USAGE, _ ("a block has at most %d work-items"), MAX_BLOCK);
+  if (self->block[0] * self->block[1] * self->block[2] > ULP_MAX_BLOCK)
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("a block has at most %d work-items"),
+                     ULP_MAX_BLOCK);
 
   uint64_t shared = self->shared_bytes;
   for (guint i = 0; i < self->arguments->len; i++)
     if (ulp_launch_get_argument (self, i)->access == ULP_ACCESS_LOCAL)
       shared += ulp_array_size (ulp_launch_get_argument (self, i)->value);
-  if (MAX (shared, self->shared_bytes) > MAX_SHARED_BYTES)
+  if (MAX (shared, self->shared_bytes) > ULP_MAX_SHARED_BYTES)
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("a block has at most 1 MiB of local or shared memory"));
   return ulp_launch_get_dialect (self) != ULP_DIALECT_C || ulp_shape_count (&grid) == 1
@@ -223,6 +222,9 @@ ulp_launch_check (const UlpLaunch *self, GError **error)
     return ulp_fail (error, ULP_ERROR_FORMAT,
                      _ ("the source “%s” is not the name of a .cl, .cu, .cuh or .c file"),
                      self->source_name);
+  if (self->arguments->len > ULP_MAX_KERNEL_ARGUMENTS)
+    return ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("a kernel has at most %d arguments"),
+                     ULP_MAX_KERNEL_ARGUMENTS);
   if (self->outputs->len == 0)
     return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the kernel “%s” has no output"), self->kernel);
   return ulp_launch_check_size (self, error);

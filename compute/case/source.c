@@ -3,12 +3,6 @@
 #include "case/tokens.h"
 #include "core/error.h"
 
-enum
-{
-  MAX_TEXT_SIZE = 16 << 20,
-  MAX_INCLUDE_DEPTH = 64
-};
-
 #define SUPPLIED_HEADERS "^(cuda|cuComplex|device_|vector_|math|std|float\\.h)"
 
 static char *
@@ -40,7 +34,7 @@ ulp_read_text (GFile *file, GError **error)
   if (info == NULL)
     return NULL;
   if (g_file_info_get_file_type (info) != G_FILE_TYPE_REGULAR
-      || g_file_info_get_size (info) > MAX_TEXT_SIZE)
+      || g_file_info_get_size (info) > ULP_MAX_SOURCE_SIZE)
     {
       g_set_error_literal (error, ULP_ERROR, ULP_ERROR_FORMAT,
                            _ ("it is not a text file of up to 16 MiB"));
@@ -139,7 +133,8 @@ expand_included (Expander *self, GFile *file, GError **error)
   const UlpInclude *include = read_included (self, file, error);
   if (include == NULL)
     return NULL;
-  if ((self->size += strlen (include->text)) > MAX_TEXT_SIZE || self->open->len > MAX_INCLUDE_DEPTH)
+  if ((self->size += strlen (include->text)) > ULP_MAX_SOURCE_SIZE
+      || self->open->len > ULP_MAX_INCLUDE_DEPTH)
     {
       g_set_error_literal (error, ULP_ERROR, ULP_ERROR_FORMAT,
                            _ ("its includes come to more than 16 MiB, or nest more than 64 deep"));
