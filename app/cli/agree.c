@@ -46,12 +46,11 @@ static UlpExit
 run (UlpCall *call, GError **error)
 {
   g_autofree char *timeout = NULL;
-  g_auto (GStrv) compilers = NULL;
+  g_auto (GStrv) compilers = NULL, remotes = NULL;
   gboolean no_store = FALSE;
   UlpLimit limit = { ULP_DEFAULT_TIMEOUT, &call->progress };
   const GOptionEntry options[] = {
-    ULP_OPTION_LIST ("compiler", &compilers, N_ ("A compiler that the study was run with"),
-                     "NAME=PATH"),
+    ULP_OPTION_DEVICES (&compilers, &remotes),
     ULP_OPTION ("timeout", 0, &timeout, N_ ("Give up on a compiler or a kernel after this long"),
                 "SECONDS"),
     { "no-store", 0, 0, G_OPTION_ARG_NONE, &no_store, N_ ("Leave the study as it is"), NULL },
@@ -63,8 +62,7 @@ run (UlpCall *call, GError **error)
 
   g_autoptr (UlpStudy) study = ulp_study_load (call->operands[0], error);
   g_autoptr (GPtrArray) devices
-      = study != NULL ? ulp_devices_find ((const char *const *) compilers, &call->progress, error)
-                      : NULL;
+      = study != NULL ? ulp_call_find_devices (call, compilers, remotes, error) : NULL;
   g_autoptr (GPtrArray) agreements
       = devices != NULL ? ulp_agree (study, devices, &limit, error) : NULL;
   g_autoptr (GError) failure = NULL;

@@ -51,6 +51,10 @@ int ulp_cli_run (char **argv);
 /* Parses @options, --json and --help, and checks the number of operands. */
 gboolean ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error);
 
+/* The devices for ULP_OPTION_DEVICES. Warns of each remote that failed, and lists it in the JSON.
+ */
+GPtrArray *ulp_call_find_devices (UlpCall *self, GStrv compilers, GStrv remotes, GError **error);
+
 /* Reads the number of an option, in any locale. A NULL @text leaves *@value as it is. */
 gboolean ulp_parse_amount (const char *option, const char *text, double *value, GError **error);
 
@@ -68,6 +72,12 @@ gboolean ulp_parse_measure (const char *text, UlpMeasure *measure, GError **erro
   {                                                                                                \
     name, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, slot, help, value                                     \
   }
+#define ULP_OPTION_DEVICES(compilers, remotes)                                                     \
+  ULP_OPTION_LIST ("compiler", compilers,                                                          \
+                   N_ ("One more CPU device, such as gcc13=/usr/bin/gcc-13"), "NAME=PATH"),        \
+      ULP_OPTION_LIST ("remote", remotes,                                                          \
+                       N_ ("Another machine’s devices, such as gpu1='ssh gpu1 ulpscope-worker'"),  \
+                       "NAME=COMMAND")
 #define ULP_OPTION_MEASURE(slot)                                                                   \
   ULP_OPTION ("measure", 0, slot,                                                                  \
               N_ ("What the picture shows: ulp, signed, scaled, absolute, relative, a or b"),      \

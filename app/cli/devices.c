@@ -12,6 +12,9 @@ add_device (JsonBuilder *json, const UlpDevice *device)
   ulp_json_text (json, "kind", device->kind->name);
   ulp_json_text (json, "description", device->description);
   ulp_json_text (json, "compiler", device->compiler);
+  ulp_json_text (json, "host",
+                 device->remote != NULL ? ulp_remote_get_host (device->remote)
+                                        : g_get_host_name ());
   ulp_json_boolean (json, "available", device->reason == NULL);
   ulp_json_text (json, "reason", device->reason != NULL ? device->reason : "");
   ulp_json_begin_object (json, "profiles");
@@ -41,21 +44,45 @@ print_devices (GPtrArray *devices)
   ulp_print_table (table);
 }
 
+GPtrArray *
+ulp_call_find_devices (UlpCall *self, GStrv compilers, GStrv remotes, GError **error)
+{
+  GPtrArray *devices = ulp_devices_find ((const char *const *) compilers,
+                                         (const char *const *) remotes, &self->progress, error);
+
+  if (devices == NULL || remotes == NULL)
+    return devices;
+  if (self->json != NULL)
+    ulp_json_begin_list (self->json, "unreached");
+  for (guint i = 0; i < devices->len; i++)
+    {
+      const UlpDevice *device = devices->pdata[i];
+
+      if (device->kind != &ulp_unreached_kind)
+        continue;
+      ulp_print_error (device->reason);
+      if (self->json != NULL)
+        add_device (self->json, device);
+    }
+  if (self->json != NULL)
+    json_builder_end_array (self->json);
+  return devices;
+}
+
 static UlpExit
 run (UlpCall *call, GError **error)
 {
-  g_auto (GStrv) compilers = NULL;
+  g_auto (GStrv) compilers = NULL, remotes = NULL;
   const GOptionEntry options[] = {
-    ULP_OPTION_LIST ("compiler", &compilers,
-                     N_ ("One more CPU device, such as gcc13=/usr/bin/gcc-13"), "NAME=PATH"),
+    ULP_OPTION_DEVICES (&compilers, &remotes),
     G_OPTION_ENTRY_NULL,
   };
 
   if (!ulp_call_parse (call, options, error))
     return ULP_EXIT_ERROR;
 
-  g_autoptr (GPtrArray) devices
-      = ulp_devices_find ((const char *const *) compilers, &call->progress, error);
+  g_autoptr (GPtrArray) devices = ulp_devices_find (
+      (const char *const *) compilers, (const char *const *) remotes, &call->progress, error);
   if (devices == NULL)
     return ULP_EXIT_ERROR;
   if (call->json == NULL)

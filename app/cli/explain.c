@@ -195,6 +195,7 @@ static UlpExit
 run (UlpCall *call, GError **error)
 {
   g_autofree char *at = NULL, *output_name = NULL, *timeout = NULL;
+  g_auto (GStrv) compilers = NULL, remotes = NULL;
   gboolean no_store = FALSE;
   UlpLimit limit = { ULP_DEFAULT_TIMEOUT, &call->progress };
   const GOptionEntry options[] = {
@@ -203,6 +204,7 @@ run (UlpCall *call, GError **error)
     ULP_OPTION ("output", 0, &output_name,
                 N_ ("The output to explain; by default all, or with --at the first that differs"),
                 "NAME"),
+    ULP_OPTION_DEVICES (&compilers, &remotes),
     ULP_OPTION ("timeout", 0, &timeout, N_ ("Give up on a compiler or a replay after this long"),
                 "SECONDS"),
     { "no-store", 0, 0, G_OPTION_ARG_NONE, &no_store, N_ ("Leave the study as it is"), NULL },
@@ -224,6 +226,11 @@ run (UlpCall *call, GError **error)
                            &position, error)))
     return ULP_EXIT_ERROR;
 
+  g_autoptr (GPtrArray) devices = NULL;
+  if ((compilers != NULL || remotes != NULL)
+      && (devices = ulp_call_find_devices (call, compilers, remotes, error)) == NULL)
+    return ULP_EXIT_ERROR;
+
   guint count = study->launch->outputs->len;
   gboolean takes_all = output_name == NULL && at == NULL;
   g_autoptr (GPtrArray) found
@@ -233,7 +240,7 @@ run (UlpCall *call, GError **error)
     if (takes_all || i == output)
       {
         g_clear_pointer (&inquiry, ulp_inquiry_free);
-        if ((inquiry = ulp_inquiry_new (study, a, b, i, &limit, error)) == NULL)
+        if ((inquiry = ulp_inquiry_new (study, devices, a, b, i, &limit, error)) == NULL)
           return ULP_EXIT_ERROR;
         g_ptr_array_add (found, ulp_explanation_ref (inquiry->explanation));
       }

@@ -62,7 +62,7 @@ print_notes (const UlpStudy *study, GPtrArray *devices)
     {
       const UlpDevice *device = devices->pdata[i];
 
-      if (device->reason != NULL)
+      if (device->reason != NULL && device->kind != &ulp_unreached_kind)
         ulp_list_append (missing, device->name);
     }
   if (missing->len > 0)
@@ -210,8 +210,7 @@ parse (UlpCall *call, Options *options, GError **error)
                      "GLOB"),
     ULP_OPTION_LIST ("build", &options->run.builds,
                      N_ ("One more result, with exactly these flags"), "NAME=DEVICE:FLAGS"),
-    ULP_OPTION_LIST ("compiler", &options->run.compilers,
-                     N_ ("One more CPU device, such as gcc13=/usr/bin/gcc-13"), "NAME=PATH"),
+    ULP_OPTION_DEVICES (&options->run.compilers, &options->run.remotes),
     { "no-exact", 0, 0, G_OPTION_ARG_NONE, &options->run.no_exact,
       N_ ("Do not compute the exact values"), NULL },
     ULP_OPTION ("timeout", 0, &timeout,
@@ -313,8 +312,7 @@ run (UlpCall *call, GError **error)
   g_autofree char *warning = NULL;
 
   if (!parse (call, &options, error) || (spec = open_case (call->operands, &options, error)) == NULL
-      || (devices
-          = ulp_devices_find ((const char *const *) options.run.compilers, &call->progress, error))
+      || (devices = ulp_call_find_devices (call, options.run.compilers, options.run.remotes, error))
              == NULL
       || (study = ulp_run_case (spec, devices, &options.run, &call->progress, error)) == NULL
       || (warning = ulp_study_compare_ports (study, &call->progress, error)) == NULL)

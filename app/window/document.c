@@ -47,7 +47,7 @@ open_paths (UlpDocumentRequest *self, const UlpProgress *progress, GError **erro
 static UlpOverview *
 run (UlpDocumentRequest *self, const UlpProgress *progress, GError **error)
 {
-  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, progress, error);
+  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, NULL, progress, error);
 
   if (devices == NULL)
     return NULL;

@@ -41,8 +41,9 @@ inquire (gpointer data, const UlpProgress *progress, GError **error)
 {
   Question *question = data;
 
-  question->inquiry = ulp_inquiry_new (question->study, question->a, question->b, question->output,
-                                       &(UlpLimit){ ULP_DEFAULT_TIMEOUT, progress }, error);
+  question->inquiry
+      = ulp_inquiry_new (question->study, NULL, question->a, question->b, question->output,
+                         &(UlpLimit){ ULP_DEFAULT_TIMEOUT, progress }, error);
   return question->inquiry != NULL;
 }
 
@@ -116,7 +117,7 @@ static gboolean
 find_flags (gpointer data, const UlpProgress *progress, GError **error)
 {
   Question *question = data;
-  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, progress, error);
+  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, NULL, progress, error);
 
   if (devices != NULL)
     question->agreements

@@ -309,7 +309,7 @@ drop_cb (UlpWindow *self, const GValue *value, double x, double y)
 static gboolean
 find_devices (gpointer devices, const UlpProgress *progress, GError **error)
 {
-  GPtrArray *found = ulp_devices_find (NULL, progress, error);
+  GPtrArray *found = ulp_devices_find (NULL, NULL, progress, error);
 
   g_ptr_array_add (devices, found != NULL ? found : g_ptr_array_new ());
   return found != NULL;

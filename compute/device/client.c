@@ -3,15 +3,10 @@
 #include "config.h"
 #include "core/resource.h"
 
-#include <fcntl.h>
-#include <glib-unix.h>
-#include <sys/socket.h>
-#include <unistd.h>
+#include <sys/wait.h>
 
 enum
 {
-  MAX_LOG_SIZE = 64 << 10,
-  POLL_MILLISECONDS = 50,
   GRACE_MILLISECONDS = 1000
 };
 
@@ -24,60 +19,20 @@ find_worker (void)
                         : ulp_find_beside_program (ULP_WORKER_NAME, "bin/" ULP_WORKER_NAME);
 }
 
-static void
-append_to_log (UlpClient *self, const char *text, gssize size)
-{
-  g_autofree char *valid = self->log->len < MAX_LOG_SIZE ? g_utf8_make_valid (text, size) : NULL;
-
-  if (valid != NULL)
-    g_string_append (self->log, valid);
-}
-
-/* TRUE if there may be more. */
-static gboolean
-collect_printed (UlpClient *self)
-{
-  char chunk[1 << 14];
-  ssize_t got = self->printed >= 0 ? read (self->printed, chunk, sizeof chunk) : -1;
-
-  if (got == 0)
-    {
-      close (self->printed);
-      self->printed = -1;
-    }
-  if (got > 0)
-    append_to_log (self, chunk, got);
-  return got > 0 && self->log->len < MAX_LOG_SIZE;
-}
-
-static gboolean
-wait_for_socket (UlpClient *self, gushort events)
-{
-  GPollFD watched[] = { { self->socket, events, 0 }, { self->printed, G_IO_IN, 0 } };
-
-  g_poll (watched, G_N_ELEMENTS (watched), POLL_MILLISECONDS);
-  if (watched[1].revents != 0)
-    collect_printed (self);
-  return ulp_limit_check (&self->limit, self->deadline, &self->failure);
-}
-
 static bool
-transfer (UlpClient *self, gushort direction, char *bytes, size_t size)
+transfer (UlpClient *self, GIOCondition direction, char *bytes, size_t size)
 {
   while (size > 0)
     {
-      ssize_t moved = direction == G_IO_IN
-                          ? recv (self->socket, bytes, size, MSG_DONTWAIT)
-                          : send (self->socket, bytes, size, MSG_DONTWAIT | MSG_NOSIGNAL);
+      gssize moved = ulp_process_move (self->process, direction, bytes, size);
 
-      if (moved > 0)
-        {
-          bytes += moved;
-          size -= (size_t) moved;
-        }
-      else if (moved == 0 || (errno != EAGAIN && errno != EINTR)
-               || !wait_for_socket (self, direction))
+      if (moved == 0)
+        ulp_process_poll (self->process, direction, self->log);
+      if (moved < 0
+          || (moved == 0 && !ulp_limit_check (&self->limit, self->deadline, &self->failure)))
         return false;
+      bytes += moved;
+      size -= (size_t) moved;
     }
   return true;
 }
@@ -94,35 +49,42 @@ write_all (void *client, void *bytes, size_t size)
   return transfer (client, G_IO_OUT, bytes, size);
 }
 
-/* Hanging up lets the worker remove its files and end its compiler. One that does not go is killed.
- */
-static void
-stop_worker (UlpClient *self)
+static gboolean
+explain_end (const UlpClient *self, int status, GError **error)
 {
-  GPollFD gone = { self->socket, G_IO_HUP, 0 };
-
-  shutdown (self->socket, SHUT_WR);
-  if (g_poll (&gone, 1, GRACE_MILLISECONDS) <= 0)
-    g_subprocess_force_exit (self->process);
-  g_subprocess_wait (self->process, NULL, NULL);
+  if (!ulp_client_check_reply (self, error))
+    return FALSE;
+  if (WIFSIGNALED (status))
+    return ulp_fail (error, ULP_ERROR_KERNEL, _ ("crashed: %s"), g_strsignal (WTERMSIG (status)));
+  return ulp_fail (error, ULP_ERROR_KERNEL, _ ("the worker exited with status %d"),
+                   WEXITSTATUS (status));
 }
 
 static gboolean
-explain_silence (UlpClient *self, GError **error)
+exchange_here (UlpClient *self, GError **error)
 {
-  stop_worker (self);
-  if (self->failure != NULL)
-    {
-      g_propagate_error (error, g_steal_pointer (&self->failure));
-      return FALSE;
-    }
-  if (!ulp_client_check_reply (self, error))
-    return FALSE;
-  if (g_subprocess_get_if_signaled (self->process))
-    return ulp_fail (error, ULP_ERROR_KERNEL, _ ("crashed: %s"),
-                     g_strsignal (g_subprocess_get_term_sig (self->process)));
-  return ulp_fail (error, ULP_ERROR_KERNEL, _ ("the worker exited with status %d"),
-                   g_subprocess_get_exit_status (self->process));
+  self->deadline = ulp_limit_get_deadline (&self->limit);
+
+  gboolean answered = ulp_limit_check (&self->limit, self->deadline, &self->failure)
+                      && ulp_message_send (&self->request, write_all, self)
+                      && ulp_message_receive (&self->reply, read_all, self);
+  int status = answered ? 0 : ulp_process_stop (self->process, GRACE_MILLISECONDS);
+
+  ulp_process_collect (self->process, self->log);
+  if (self->failure == NULL)
+    return answered || explain_end (self, status, error);
+  g_propagate_error (error, g_steal_pointer (&self->failure));
+  return FALSE;
+}
+
+static gboolean
+exchange_remotely (UlpClient *self, GError **error)
+{
+  return ulp_remote_exchange (self->remote, &self->request, &self->reply, self->log, &self->limit,
+                              error)
+         && (self->reply.kind != ULP_REPLY_ENDED
+             || explain_end (self, (int) ulp_message_take_number (&self->reply), error))
+         && ulp_progress_check (self->limit.progress, error);
 }
 
 UlpMessage *
@@ -135,21 +97,14 @@ ulp_client_begin (UlpClient *self, UlpMessageKind kind)
 gboolean
 ulp_client_call (UlpClient *self, GError **error)
 {
-  self->deadline = ulp_limit_get_deadline (&self->limit);
+  if (!(self->remote != NULL ? exchange_remotely : exchange_here) (self, error))
+    return FALSE;
+  if (self->reply.kind != ULP_REPLY_ERROR)
+    return TRUE;
 
-  gboolean answered = ulp_limit_check (&self->limit, self->deadline, &self->failure)
-                      && ulp_message_send (&self->request, write_all, self)
-                      && ulp_message_receive (&self->reply, read_all, self);
-  if (answered && self->reply.kind == ULP_REPLY_ERROR)
-    {
-      g_autofree char *message = g_utf8_make_valid (ulp_message_take_text (&self->reply), -1);
-
-      append_to_log (self, ulp_message_take_text (&self->reply), -1);
-      return ulp_fail (error, ULP_ERROR_KERNEL, "%s", message);
-    }
-  while (collect_printed (self))
-    continue;
-  return answered || explain_silence (self, error);
+  g_autofree char *message = g_utf8_make_valid (ulp_message_take_text (&self->reply), -1);
+  ulp_log_append (self->log, ulp_message_take_text (&self->reply), -1);
+  return ulp_fail (error, ULP_ERROR_KERNEL, "%s", message);
 }
 
 gboolean
@@ -160,63 +115,37 @@ ulp_client_check_reply (const UlpClient *self, GError **error)
 }
 
 static gboolean
-spawn_worker (UlpClient *self, GError **error)
+start_worker (UlpClient *self, GError **error)
 {
-  g_autoptr (GSubprocessLauncher) launcher = g_subprocess_launcher_new (G_SUBPROCESS_FLAGS_NONE);
+  if (self->remote != NULL)
+    return (self->request.channel = ulp_remote_open (self->remote, &self->limit, error)) != 0;
+
   g_autofree char *worker = find_worker ();
-  int sockets[2], printed[2];
-
-  /* A socket, unlike a pipe, can be written with no SIGPIPE when the worker has died. */
-  if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
-    return ulp_fail_errno (error);
-  self->socket = sockets[0];
-  g_subprocess_launcher_take_stdin_fd (launcher, sockets[1]);
-  g_subprocess_launcher_take_stdout_fd (launcher, fcntl (sockets[1], F_DUPFD_CLOEXEC, 3));
-  if (!g_unix_open_pipe (printed, FD_CLOEXEC, error))
-    return FALSE;
-  self->printed = printed[0];
-  g_unix_set_fd_nonblocking (self->printed, TRUE, NULL);
-  g_subprocess_launcher_take_stderr_fd (launcher, printed[1]);
-  self->process = g_subprocess_launcher_spawn (launcher, error, worker, NULL);
-  return self->process != NULL;
-}
-
-static gboolean
-greet (UlpClient *self, GError **error)
-{
-  ulp_client_begin (self, ULP_REQUEST_HELLO);
-  if (!ulp_client_call (self, error))
-    return FALSE;
-
-  uint64_t version = ulp_message_take_number (&self->reply);
-  self->host = g_utf8_make_valid (ulp_message_take_text (&self->reply), -1);
-  return version == ULP_PROTOCOL_VERSION
-         || ulp_fail (error, ULP_ERROR_UNSUPPORTED,
-                      _ ("the worker speaks protocol version %u, not %d"), (unsigned) version,
-                      ULP_PROTOCOL_VERSION);
+  return (self->process = ulp_process_new ((const char *[]){ worker, NULL }, FALSE, error)) != NULL;
 }
 
 UlpClient *
-ulp_client_new (const UlpLimit *limit, GError **error)
+ulp_client_new (UlpRemote *remote, const UlpLimit *limit, GError **error)
 {
   g_autoptr (UlpClient) self = g_new0 (UlpClient, 1);
 
   self->log = g_string_new (NULL);
-  self->socket = self->printed = -1;
+  self->remote = remote;
   self->limit = *limit;
-  return spawn_worker (self, error) && greet (self, error) ? g_steal_pointer (&self) : NULL;
+  ulp_client_begin (self, ULP_REQUEST_HELLO);
+  if (!start_worker (self, error) || !ulp_client_call (self, error)
+      || !ulp_check_protocol (&self->reply, error))
+    return NULL;
+  self->host = g_utf8_make_valid (ulp_message_take_text (&self->reply), -1);
+  return g_steal_pointer (&self);
 }
 
 void
 ulp_client_free (UlpClient *self)
 {
-  if (self->process != NULL)
-    stop_worker (self);
-  g_clear_object (&self->process);
-  if (self->socket >= 0)
-    close (self->socket);
-  if (self->printed >= 0)
-    close (self->printed);
+  if (self->request.channel != 0)
+    ulp_remote_close (self->remote, self->request.channel, self->limit.progress);
+  g_clear_pointer (&self->process, ulp_process_free);
   ulp_message_clear (&self->request);
   ulp_message_clear (&self->reply);
   g_string_free (self->log, TRUE);

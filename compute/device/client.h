@@ -1,8 +1,8 @@
-/* Our end of one worker process. */
+/* Our end of one worker: a process here, or a channel to a remote. */
 #pragma once
 
-#include "core/limit.h"
-#include "worker/protocol.h"
+#include "device/process.h"
+#include "device/remote.h"
 
 typedef struct
 {
@@ -11,20 +11,22 @@ typedef struct
   GString *log; /* compilers' messages, and what the worker printed; bounded */
 
   /* private */
-  GSubprocess *process;
-  int socket, printed;
+  UlpProcess *process;
+  UlpRemote *remote;
   UlpLimit limit;
   gint64 deadline;
   GError *failure;
 } UlpClient;
 
-/* Starts a worker and greets it. @limit holds for each call. */
-UlpClient *ulp_client_new (const UlpLimit *limit, GError **error);
+/* Starts a worker on @remote, or here if that is NULL, and greets it. @limit holds for each call.
+ */
+UlpClient *ulp_client_new (UlpRemote *remote, const UlpLimit *limit, GError **error);
 
 /* Starts the next request, for the caller to add its fields to. */
 UlpMessage *ulp_client_begin (UlpClient *self, UlpMessageKind kind);
 
-/* Sends the request and waits for `reply`. A crash, a hang and ULP_REPLY_ERROR are errors. */
+/* Sends the request and waits for `reply`. A crash, a hang and ULP_REPLY_ERROR are
+ * ULP_ERROR_KERNEL. */
 gboolean ulp_client_call (UlpClient *self, GError **error);
 
 /* Fails if the reply lacked a field that was taken from it. */

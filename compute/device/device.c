@@ -2,6 +2,22 @@
 
 const char *const ulp_profile_names[ULP_N_PROFILES] = { "strict", "default", "fast" };
 
+static const char *
+get_no_flags (const UlpDevice *self, UlpProfile profile)
+{
+  return "";
+}
+
+const UlpDeviceKind ulp_unreached_kind
+    = { "remote", ULP_BACKEND_CPU, ULP_ORIGIN_RUN, get_no_flags };
+
+gboolean
+ulp_device_stands_for (const UlpDevice *self, const char *name)
+{
+  return self->kind == &ulp_unreached_kind && g_str_has_prefix (name, self->name)
+         && name[strlen (self->name)] == '-';
+}
+
 const UlpDevice *
 ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error)
 {
@@ -15,6 +31,9 @@ ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error)
         return device;
       ulp_list_append (names, device->name);
     }
+  for (guint i = 0; i < devices->len; i++)
+    if (ulp_device_stands_for (devices->pdata[i], name))
+      return devices->pdata[i];
   g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
                _ ("There is no device “%s”. The devices are: %s"), name, names->str);
   return NULL;
@@ -48,6 +67,8 @@ new_result (const UlpDevice *self, const UlpLaunch *launch, const char *name, co
   ulp_set_string (&result->source, launch->source_name);
   ulp_set_string (&result->compiler, self->compiler);
   ulp_set_string (&result->description, self->description);
+  if (self->remote != NULL)
+    ulp_set_string (&result->host, ulp_remote_get_host (self->remote));
   return result;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/limit.h"
+#include "device/remote.h"
 #include "study/study.h"
-#include "worker/protocol.h"
 
 typedef enum
 {
@@ -43,6 +43,9 @@ typedef struct
 
 extern const UlpDeviceKind ulp_cpu_kind, ulp_opencl_kind, ulp_cuda_kind, ulp_emulated_kind;
 
+/* Of the one device, never available, that stands for all those of a remote that failed. */
+extern const UlpDeviceKind ulp_unreached_kind;
+
 struct UlpDevice
 {
   const UlpDeviceKind *kind;
@@ -50,15 +53,22 @@ struct UlpDevice
   char *description, *compiler;
   char *reason; /* why it is not available, and what to install; NULL if it is */
   uint64_t features;
+  UlpRemote *remote; /* NULL on this machine */
 };
 
-/* Every UlpDevice, available or not. @compilers are more CPU devices as NAME=PATH, and may be NULL.
+/* Every UlpDevice, available or not. @compilers are more CPU devices as NAME=PATH, and @remotes
+ * more machines as NAME=COMMAND; either may be NULL. A remote's devices are NAME-gcc and so on, and
+ * its launcher runs for as long as they live. A remote that fails is one unavailable device, NAME.
  */
-GPtrArray *ulp_devices_find (const char *const *compilers, const UlpProgress *progress,
-                             GError **error);
+GPtrArray *ulp_devices_find (const char *const *compilers, const char *const *remotes,
+                             const UlpProgress *progress, GError **error);
 
-/* A wrong @name lists the right ones. */
+/* A wrong @name lists the right ones. For a device of a remote that failed, gives that remote's. */
 const UlpDevice *ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error);
+
+/* Whether @self stands for a remote that failed, and @name starts as that remote's devices would.
+ */
+gboolean ulp_device_stands_for (const UlpDevice *self, const char *name);
 
 /* Whether it compiles that dialect at all; and whether as its own, which on the CPU each is. */
 gboolean ulp_device_takes (const UlpDevice *self, UlpDialect dialect);

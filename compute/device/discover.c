@@ -14,14 +14,17 @@ typedef struct
   const UlpDeviceKind *kind;
   char *name; /* a prefix, if the devices are numbered */
   const char *target;
+  UlpRemote *remote;
   GPtrArray *found;
 } Question;
 
 typedef struct
 {
+  UlpRemote *remote; /* NULL for this machine */
+  char *prefix;      /* of its devices' names */
   GArray *questions;
   UlpLimit limit;
-} Survey;
+} Machine;
 
 static void
 free_device (gpointer data)
@@ -33,6 +36,7 @@ free_device (gpointer data)
   g_free (self->description);
   g_free (self->compiler);
   g_free (self->reason);
+  ulp_remote_unref (self->remote);
   g_free (self);
 }
 
@@ -83,6 +87,7 @@ add_device (Question *question, const char *description)
   device->name = g_strconcat (question->name, numbered ? device->target : "", NULL);
   device->description = g_utf8_make_valid (description, -1);
   device->compiler = g_strdup ("");
+  device->remote = question->remote != NULL ? ulp_remote_ref (question->remote) : NULL;
   g_ptr_array_add (question->found, device);
   return device;
 }
@@ -117,18 +122,20 @@ read_list (Question *question, UlpClient *client, GError **error)
 static gboolean
 ask (uint64_t number, guint thread, gpointer data, GError **error)
 {
-  Survey *survey = data;
-  Question *question = &g_array_index (survey->questions, Question, number);
+  Machine *machine = data;
+  Question *question = &g_array_index (machine->questions, Question, number);
   g_autoptr (GError) failure = NULL;
-  g_autoptr (UlpClient) client = ulp_client_new (&survey->limit, &failure);
+  g_autoptr (UlpClient) client = ulp_client_new (machine->remote, &machine->limit, &failure);
 
   if (client == NULL || !read_list (question, client, &failure))
     {
+      if (machine->remote != NULL && !ulp_remote_check (machine->remote, error))
+        return FALSE;
       g_ptr_array_set_size (question->found, 0);
       add_device (question, "")->reason
           = g_strdup_printf (_ ("Looking for it failed: %s"), failure->message);
     }
-  return ulp_progress_check (survey->limit.progress, error);
+  return ulp_progress_check (machine->limit.progress, error);
 }
 
 static void
@@ -140,60 +147,167 @@ clear_question (gpointer data)
   g_clear_pointer (&question->found, g_ptr_array_unref);
 }
 
-static void
-add_question (GArray *questions, const UlpDeviceKind *kind, const char *name, const char *target)
+static Question *
+add_question (Machine *machine, const UlpDeviceKind *kind, const char *name, const char *target)
 {
-  Question question
-      = { kind, g_strdup (name), target, g_ptr_array_new_with_free_func (free_device) };
+  Question question = { kind, g_strconcat (machine->prefix, name, NULL), target, machine->remote,
+                        g_ptr_array_new_with_free_func (free_device) };
 
-  g_array_append_val (questions, question);
+  g_array_append_val (machine->questions, question);
+  return &g_array_index (machine->questions, Question, machine->questions->len - 1);
+}
+
+static void
+clear_machine (gpointer data)
+{
+  Machine *machine = data;
+
+  g_array_unref (machine->questions);
+  g_free (machine->prefix);
+  ulp_remote_unref (machine->remote);
+}
+
+/* Takes @remote. */
+static void
+add_machine (GArray *machines, UlpRemote *remote, const UlpProgress *progress)
+{
+  Machine machine
+      = { remote,
+          remote != NULL ? g_strconcat (ulp_remote_get_name (remote), "-", NULL) : g_strdup (""),
+          g_array_new (FALSE, FALSE, sizeof (Question)),
+          { DISCOVERY_SECONDS, progress } };
+
+  g_array_set_clear_func (machine.questions, clear_question);
+  add_question (&machine, &ulp_cpu_kind, "gcc", "gcc");
+  add_question (&machine, &ulp_cpu_kind, "clang", "clang");
+  g_array_append_val (machines, machine);
+}
+
+/* The machine that a device called @name would be on. */
+static Machine *
+find_owner (GArray *machines, const char *name)
+{
+  Machine *owner = &g_array_index (machines, Machine, 0);
+
+  for (guint i = 1; i < machines->len; i++)
+    {
+      Machine *machine = &g_array_index (machines, Machine, i);
+
+      if (g_str_has_prefix (name, machine->prefix)
+          && strlen (machine->prefix) > strlen (owner->prefix))
+        owner = machine;
+    }
+  return owner;
 }
 
 static gboolean
-add_compiler (GArray *questions, const char *setting, GError **error)
+is_remote_name (GArray *machines, const char *name)
+{
+  g_autofree char *prefix = g_strconcat (name, "-", NULL);
+
+  return g_str_equal (find_owner (machines, prefix)->prefix, prefix);
+}
+
+static gboolean
+add_remote (GArray *machines, const char *setting, const UlpProgress *progress, GError **error)
+{
+  g_autoptr (UlpRemote) remote = ulp_remote_new (setting, error);
+
+  if (remote == NULL)
+    return FALSE;
+  if (is_remote_name (machines, ulp_remote_get_name (remote)))
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("There is already a remote “%s”"),
+                     ulp_remote_get_name (remote));
+  add_machine (machines, g_steal_pointer (&remote), progress);
+  return TRUE;
+}
+
+static gboolean
+add_compiler (GArray *machines, const char *setting, GError **error)
 {
   g_autofree char *name = g_strndup (setting, strcspn (setting, "="));
   const char *path = setting + strlen (name);
+  Machine *owner = find_owner (machines, name);
+  const char *own_name = name + strlen (owner->prefix);
 
-  if (!ulp_is_plain_name (name) || strlen (path) < 2 || g_str_has_prefix (name, "opencl")
-      || g_str_has_prefix (name, "cuda"))
+  if (!ulp_is_plain_name (own_name) || strlen (path) < 2 || g_str_has_prefix (own_name, "opencl")
+      || g_str_has_prefix (own_name, "cuda"))
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("“%s” is not of the form NAME=PATH, with a NAME of letters, digits, “_” "
                         "and “-” that starts with neither opencl nor cuda"),
                      setting);
-  for (guint i = 0; i < questions->len; i++)
-    if (g_str_equal (g_array_index (questions, Question, i).name, name))
+  if (is_remote_name (machines, name))
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("There is already a remote “%s”"), name);
+  for (guint i = 0; i < owner->questions->len; i++)
+    if (g_str_equal (g_array_index (owner->questions, Question, i).name, name))
       {
-        g_array_index (questions, Question, i).target = path + 1;
+        g_array_index (owner->questions, Question, i).target = path + 1;
         return TRUE;
       }
-  add_question (questions, &ulp_cpu_kind, name, path + 1);
+  add_question (owner, &ulp_cpu_kind, own_name, path + 1);
+  return TRUE;
+}
+
+static void
+replace_by_reason (Machine *machine, const char *reason)
+{
+  g_array_set_size (machine->questions, 0);
+  machine->prefix[strlen (machine->prefix) - 1] = '\0';
+
+  UlpDevice *device = add_device (add_question (machine, &ulp_unreached_kind, "", ""), "");
+  device->reason = g_strdup (reason);
+  g_clear_pointer (&device->remote, ulp_remote_unref);
+}
+
+static gboolean
+survey (uint64_t number, guint thread, gpointer machines, GError **error)
+{
+  Machine *machine = &g_array_index ((GArray *) machines, Machine, number);
+  const UlpProgress *progress = machine->limit.progress;
+  g_autoptr (GError) failure = NULL;
+
+  add_question (machine, &ulp_opencl_kind, "opencl", NULL);
+  add_question (machine, &ulp_cuda_kind, "cuda", NULL);
+  add_question (machine, &ulp_emulated_kind, "cuda-emulated", "");
+
+  guint count = machine->questions->len;
+  gboolean is_reached
+      = (machine->remote == NULL || ulp_remote_connect (machine->remote, progress, &failure))
+        && ulp_parallel_for (count, count, ask, machine, NULL, progress, &failure);
+  if (!ulp_progress_check (progress, error))
+    return FALSE;
+  if (!is_reached)
+    replace_by_reason (machine, failure->message);
   return TRUE;
 }
 
 GPtrArray *
-ulp_devices_find (const char *const *compilers, const UlpProgress *progress, GError **error)
+ulp_devices_find (const char *const *compilers, const char *const *remotes,
+                  const UlpProgress *progress, GError **error)
 {
-  g_autoptr (GArray) questions = g_array_new (FALSE, FALSE, sizeof (Question));
-  Survey survey = { questions, { DISCOVERY_SECONDS, progress } };
+  g_autoptr (GArray) machines = g_array_new (FALSE, FALSE, sizeof (Machine));
 
-  g_array_set_clear_func (questions, clear_question);
-  add_question (questions, &ulp_cpu_kind, "gcc", "gcc");
-  add_question (questions, &ulp_cpu_kind, "clang", "clang");
-  for (; compilers != NULL && *compilers != NULL; compilers++)
-    if (!add_compiler (questions, *compilers, error))
+  g_array_set_clear_func (machines, clear_machine);
+  add_machine (machines, NULL, progress);
+  for (; remotes != NULL && *remotes != NULL; remotes++)
+    if (!add_remote (machines, *remotes, progress, error))
       return NULL;
-  add_question (questions, &ulp_opencl_kind, "opencl", NULL);
-  add_question (questions, &ulp_cuda_kind, "cuda", NULL);
-  add_question (questions, &ulp_emulated_kind, "cuda-emulated", "");
+  for (; compilers != NULL && *compilers != NULL; compilers++)
+    if (!add_compiler (machines, *compilers, error))
+      return NULL;
 
   ulp_progress_report (progress, _ ("Looking for devices"), 0);
-  if (!ulp_parallel_for (questions->len, questions->len, ask, &survey, NULL, progress, error))
+  if (!ulp_parallel_for (machines->len, machines->len, survey, machines, NULL, progress, error))
     return NULL;
 
   GPtrArray *devices = g_ptr_array_new_with_free_func (free_device);
-  for (guint i = 0; i < questions->len; i++)
-    g_ptr_array_extend_and_steal (devices,
-                                  g_steal_pointer (&g_array_index (questions, Question, i).found));
+  for (guint i = 0; i < machines->len; i++)
+    {
+      GArray *questions = g_array_index (machines, Machine, i).questions;
+
+      for (guint j = 0; j < questions->len; j++)
+        g_ptr_array_extend_and_steal (
+            devices, g_steal_pointer (&g_array_index (questions, Question, j).found));
+    }
   return devices;
 }

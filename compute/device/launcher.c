@@ -34,8 +34,13 @@ compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, Ul
     ulp_message_add_text (request, flags->pdata[i]);
   if (!ulp_client_call (client, &failure))
     {
-      g_autofree char *diagnostic = ulp_describe_first_error (client->log->str);
+      if (!g_error_matches (failure, ULP_ERROR, ULP_ERROR_KERNEL))
+        {
+          g_propagate_error (error, g_steal_pointer (&failure));
+          return NULL;
+        }
 
+      g_autofree char *diagnostic = ulp_describe_first_error (client->log->str);
       result->did_not_compile = diagnostic != NULL;
       g_set_error (error, ULP_ERROR, ULP_ERROR_KERNEL, _ ("did not compile: %s"),
                    diagnostic != NULL ? diagnostic : failure->message);
@@ -304,7 +309,7 @@ gboolean
 ulp_device_run_in_worker (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit *limit,
                           UlpResult *result, GPtrArray *again, GError **error)
 {
-  g_autoptr (UlpClient) client = ulp_client_new (limit, error);
+  g_autoptr (UlpClient) client = ulp_client_new (self->remote, limit, error);
 
   if (client == NULL)
     return FALSE;
@@ -319,7 +324,7 @@ char *
 ulp_device_compile_to_ptx (const UlpDevice *self, const UlpLaunch *launch, const UlpLimit *limit,
                            UlpResult *result, GError **error)
 {
-  g_autoptr (UlpClient) client = ulp_client_new (limit, error);
+  g_autoptr (UlpClient) client = ulp_client_new (self->remote, limit, error);
 
   if (client == NULL)
     return NULL;

@@ -7,5 +7,7 @@ compute_sources += files(
   'emulated.c',
   'launcher.c',
   'opencl.c',
+  'process.c',
+  'remote.c',
   'translate.c',
 )

@@ -16,6 +16,7 @@ enum
 typedef struct
 {
   const UlpStudy *study;
+  GPtrArray *devices;
   const UlpLimit *limit;
   const UlpResult *reference;
 
@@ -202,7 +203,8 @@ say_obstacle (const Agreeing *self, const GPtrArray *strict, GString *message, G
         || !same)
       break;
 
-  g_autoptr (UlpInquiry) inquiry = ulp_inquiry_new (study, other, name, output, self->limit, error);
+  g_autoptr (UlpInquiry) inquiry
+      = ulp_inquiry_new (study, self->devices, other, name, output, self->limit, error);
   if (inquiry == NULL)
     return FALSE;
 
@@ -358,7 +360,7 @@ ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit, GEr
   g_autoptr (GPtrArray) agreements
       = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_unref);
   g_autoptr (GPtrArray) own_reference = NULL;
-  Agreeing self = { study, limit, find_reference (study) };
+  Agreeing self = { study, devices, limit, find_reference (study) };
 
   for (guint i = 0; i < study->results->len; i++)
     {

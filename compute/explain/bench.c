@@ -12,7 +12,7 @@ ulp_bench_find_device (UlpBench *self, const UlpResult *result)
   if (result->origin == ULP_ORIGIN_IMPORTED)
     return NULL;
   if (self->devices == NULL)
-    self->devices = ulp_devices_find (NULL, self->limit->progress, NULL);
+    self->devices = ulp_devices_find (NULL, NULL, self->limit->progress, NULL);
 
   const UlpDevice *device
       = self->devices != NULL ? ulp_devices_lookup (self->devices, result->device, NULL) : NULL;

@@ -204,8 +204,8 @@ set_limit (UlpInquiry *self, const UlpLimit *limit)
 }
 
 UlpInquiry *
-ulp_inquiry_new (UlpStudy *study, const char *a, const char *b, guint output, const UlpLimit *limit,
-                 GError **error)
+ulp_inquiry_new (UlpStudy *study, GPtrArray *devices, const char *a, const char *b, guint output,
+                 const UlpLimit *limit, GError **error)
 {
   g_autoptr (UlpSide) first = ulp_study_dup_side (study, a, output, error);
   g_autoptr (UlpSide) second = first != NULL ? ulp_study_dup_side (study, b, output, error) : NULL;
@@ -221,6 +221,7 @@ ulp_inquiry_new (UlpStudy *study, const char *a, const char *b, guint output, co
   self->study = ulp_study_ref (study);
   self->output = output;
   set_limit (self, limit);
+  self->bench.devices = devices != NULL ? g_ptr_array_ref (devices) : NULL;
   return open_account (self, &self->sides[0], first, a, error)
                  && open_account (self, &self->sides[1], second, b, error)
                  && investigate (self, &findings, error)

@@ -18,9 +18,10 @@ typedef struct
   char *obstacle; /* why there is no replay; NULL if there is */
 } UlpInquiry;
 
-/* @a and @b name results, or exact values. */
-UlpInquiry *ulp_inquiry_new (UlpStudy *study, const char *a, const char *b, guint output,
-                             const UlpLimit *limit, GError **error);
+/* @a and @b name results, or exact values. They are built again on @devices; if that is NULL, on
+ * this machine's, which are found when they are first needed. */
+UlpInquiry *ulp_inquiry_new (UlpStudy *study, GPtrArray *devices, const char *a, const char *b,
+                             guint output, const UlpLimit *limit, GError **error);
 void ulp_inquiry_free (UlpInquiry *self);
 
 /* Makes sure that both sides have a hypothesis, which equal results did not need so far. @limit

@@ -89,7 +89,8 @@ ulp_glob_selects (const char *glob, const char *name, const char *device, const 
 static gboolean
 matches (const char *glob, const UlpBuild *build)
 {
-  return ulp_glob_selects (glob, build->name, build->device->name, build->profile);
+  return ulp_glob_selects (glob, build->name, build->device->name, build->profile)
+         || ulp_device_stands_for (build->device, glob);
 }
 
 /* A device that is not available is left out, unless the user named it: then its results are
@@ -120,8 +121,8 @@ add_extra (GArray *builds, GPtrArray *devices, const UlpLaunch *launch, const ch
 
   const UlpDevice *device = ulp_devices_lookup (devices, parts[0], error);
   g_autoptr (GPtrArray) flags = device != NULL ? ulp_split_flags (parts[1], error) : NULL;
-  if (flags == NULL)
-    return FALSE;
+  if (flags == NULL || device->kind == &ulp_unreached_kind)
+    return flags != NULL;
   for (guint i = 0; i < builds->len; i++)
     if (g_array_index (builds, UlpBuild, i).device == device
         && g_str_equal (g_array_index (builds, UlpBuild, i).profile, named[0]))
@@ -138,6 +139,10 @@ check_glob (const char *glob, GArray *builds, GPtrArray *devices, GError **error
 
   for (guint i = 0; i < builds->len; i++)
     if (matches (glob, &g_array_index (builds, UlpBuild, i)))
+      return TRUE;
+  /* There is no telling what it would have matched on a remote that failed. */
+  for (guint i = 0; i < devices->len; i++)
+    if (((const UlpDevice *) devices->pdata[i])->kind == &ulp_unreached_kind)
       return TRUE;
   for (guint i = 0; i < devices->len * ULP_N_PROFILES; i++)
     {

@@ -29,6 +29,14 @@ typedef struct
   guint finished;
 } Runner;
 
+/* The builds of one machine. Machines work side by side. */
+typedef struct
+{
+  Runner *runner;
+  const UlpRemote *remote;
+  GArray *numbers; /* guint, into the builds */
+} Lane;
+
 void
 ulp_run_options_clear (UlpRunOptions *self)
 {
@@ -36,6 +44,7 @@ ulp_run_options_clear (UlpRunOptions *self)
   g_strfreev (self->only);
   g_strfreev (self->builds);
   g_strfreev (self->compilers);
+  g_strfreev (self->remotes);
   *self = (UlpRunOptions){ 0 };
 }
 
@@ -98,9 +107,11 @@ share_outputs (Runner *self, UlpResult *result)
 }
 
 static gboolean
-run_build (uint64_t number, guint thread, gpointer data, GError **error)
+run_build (uint64_t piece, guint thread, gpointer data, GError **error)
 {
-  Runner *self = data;
+  const Lane *lane = data;
+  Runner *self = lane->runner;
+  guint number = g_array_index (lane->numbers, guint, piece);
   const UlpBuild *build = &g_array_index (self->builds, UlpBuild, number);
   g_autofree char *step = g_strdup_printf (_ ("Running %s"), build->name);
 
@@ -119,13 +130,64 @@ run_build (uint64_t number, guint thread, gpointer data, GError **error)
 }
 
 static guint
-count_builds_at_once (const UlpLaunch *launch)
+count_builds_at_once (const UlpLaunch *launch, guint cores)
 {
   uint64_t bytes = 0;
 
   for (guint i = 0; i < launch->arguments->len; i++)
     bytes += ulp_array_size (ulp_launch_get_argument (launch, i)->value);
-  return bytes <= SMALL_RUN_BYTES ? MIN (ulp_thread_count (), MOST_BUILDS_AT_ONCE) : 1;
+  return bytes <= SMALL_RUN_BYTES ? MIN (cores, MOST_BUILDS_AT_ONCE) : 1;
+}
+
+static gboolean
+run_lane (uint64_t number, guint thread, gpointer lanes, GError **error)
+{
+  Lane *lane = &g_array_index ((GArray *) lanes, Lane, number);
+  guint cores = lane->remote != NULL ? ulp_remote_get_cores (lane->remote) : ulp_thread_count ();
+
+  return ulp_parallel_for (lane->numbers->len, count_builds_at_once (lane->runner->launch, cores),
+                           run_build, lane, NULL, lane->runner->limit.progress, error);
+}
+
+static void
+clear_lane (gpointer lane)
+{
+  g_array_unref (((Lane *) lane)->numbers);
+}
+
+static gboolean
+run_lanes (Runner *self, GError **error)
+{
+  g_autoptr (GArray) lanes = g_array_new (FALSE, FALSE, sizeof (Lane));
+
+  g_array_set_clear_func (lanes, clear_lane);
+  for (guint i = 0; i < self->builds->len; i++)
+    {
+      const UlpRemote *remote = g_array_index (self->builds, UlpBuild, i).device->remote;
+      guint lane = 0;
+
+      while (lane < lanes->len && g_array_index (lanes, Lane, lane).remote != remote)
+        lane++;
+      if (lane == lanes->len)
+        g_array_append_vals (
+            lanes, &(Lane){ self, remote, g_array_new (FALSE, FALSE, sizeof (guint)) }, 1);
+      g_array_append_val (g_array_index (lanes, Lane, lane).numbers, i);
+    }
+  return ulp_parallel_for (lanes->len, lanes->len, run_lane, lanes, NULL, self->limit.progress,
+                           error);
+}
+
+/* A cluster's GPU should not stand idle while this machine computes. */
+static void
+give_remotes_back (GPtrArray *devices)
+{
+  for (guint i = 0; devices != NULL && i < devices->len; i++)
+    {
+      const UlpDevice *device = devices->pdata[i];
+
+      if (device->remote != NULL)
+        ulp_remote_hang_up (device->remote);
+    }
 }
 
 static gboolean
@@ -177,9 +239,9 @@ run_builds (Runner *self, const char *command, gboolean with_exact, GError **err
   study->created = g_date_time_format (now, "%Y-%m-%dT%H:%M:%SZ");
 
   g_mutex_init (&self->lock);
-  gboolean done = ulp_parallel_for (self->builds->len, count_builds_at_once (self->launch),
-                                    run_build, self, NULL, self->limit.progress, error);
+  gboolean done = run_lanes (self, error);
   g_mutex_clear (&self->lock);
+  give_remotes_back (self->devices);
   if (done)
     skip_unable_devices (self);
   for (guint i = 0; i < self->builds->len; i++)
@@ -202,6 +264,10 @@ describe_command (const UlpCase *spec, const UlpRunOptions *options)
   ulp_command_append_each (command, "--only", (const char *const *) options->only);
   ulp_command_append_each (command, "--build", (const char *const *) options->builds);
   ulp_command_append_each (command, "--compiler", (const char *const *) options->compilers);
+  /* A study is passed around, and a launcher's words may be private. */
+  for (GStrv remote = options->remotes; remote != NULL && *remote != NULL; remote++)
+    g_string_append_printf (command, " --remote %.*s=COMMAND", (int) strcspn (*remote, "="),
+                            *remote);
   if (options->no_exact)
     ulp_command_append (command, "--no-exact");
   return g_string_free (command, FALSE);

@@ -13,13 +13,15 @@ typedef struct
   GStrv only;      /* globs */
   GStrv builds;    /* NAME=DEVICE:FLAGS */
   GStrv compilers; /* NAME=PATH */
+  GStrv remotes;   /* NAME=COMMAND */
   gboolean no_exact;
   double timeout; /* in seconds; 0 for the default */
 } UlpRunOptions;
 
 void ulp_run_options_clear (UlpRunOptions *self);
 
-/* Runs @spec on @devices. A result that fails is part of the study, and no error. */
+/* Runs @spec on @devices. A result that fails is part of the study, and no error. Remotes are
+ * given back before the exact values are computed. */
 UlpStudy *ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *options,
                         const UlpProgress *progress, GError **error);
 

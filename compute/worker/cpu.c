@@ -1,5 +1,6 @@
 /* The CPU: compiles to a shared object, and runs the blocks on all cores. */
 #include "worker/backend.h"
+#include "worker/scratch.h"
 #include "worker/support.h"
 #include "worker/team.h"
 
@@ -7,7 +8,6 @@
 #include <errno.h>
 #include <fenv.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -121,7 +121,7 @@ load_entry (const char *path)
 static bool
 compile_library (const UlpCompileRequest *request, char **ptx)
 {
-  const char *folder = ulp_worker_open_scratch ();
+  const char *folder = ulp_scratch_get ();
 
   if (folder == NULL)
     return false;
@@ -140,7 +140,8 @@ compile_library (const UlpCompileRequest *request, char **ptx)
         ulp_worker_fail ("%s exited with status %d", request->target, status);
       done = status == 0 && load_entry (library);
     }
-  ulp_worker_remove_scratch ();
+  remove (source);
+  remove (library);
   free (source);
   free (library);
   return done;
@@ -224,15 +225,6 @@ run_blocks (void *data)
   return NULL;
 }
 
-static int
-count_cores (void)
-{
-  cpu_set_t allowed;
-  int cores = sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? CPU_COUNT (&allowed) : 1;
-
-  return cores < MAX_THREADS ? cores : MAX_THREADS;
-}
-
 static void *
 dup_aligned (const UlpKernelArgument *argument)
 {
@@ -248,7 +240,7 @@ launch_threads (const UlpLaunchRequest *request)
 {
   Work work = { .request = request, .blocks = 1 };
   pthread_t helpers[MAX_THREADS];
-  int cores = count_cores (), started = 0;
+  int cores = ulp_worker_count_cores (), started = 0;
 
   for (size_t i = 0; i < request->count; i++)
     {
@@ -262,7 +254,7 @@ launch_threads (const UlpLaunchRequest *request)
     work.blocks *= request->grid[axis] / request->block[axis];
   work.share = work.blocks / (uint64_t) (cores * SHARES_PER_THREAD) + 1;
 
-  while (started < cores - 1 && (uint64_t) started + 1 < work.blocks
+  while (started < cores - 1 && started < MAX_THREADS && (uint64_t) started + 1 < work.blocks
          && pthread_create (&helpers[started], NULL, run_blocks, &work) == 0)
     started++;
   run_blocks (&work);

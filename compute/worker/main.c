@@ -1,331 +1,99 @@
 /* ulpscope-worker: finds devices, compiles and launches, as it is told on standard input. Kernels
  * run here so that a crash, a hang or a changed rounding mode harms one result only. */
-#include "worker/backend.h"
+#include "config.h"
+#include "worker/child.h"
+#include "worker/relay.h"
+#include "worker/serve.h"
 #include "worker/support.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-/* As floats these bytes are NaNs, so a read just outside a buffer shows in the output. */
 enum
 {
-  GUARD_BYTE = 0xff
+  EXIT_ERROR = 2
 };
-
-static const UlpBackend *const backends[ULP_N_BACKENDS] = {
-  [ULP_BACKEND_CPU] = &ulp_cpu_backend,
-  [ULP_BACKEND_OPENCL] = &ulp_opencl_backend,
-  [ULP_BACKEND_CUDA] = &ulp_cuda_backend,
-  [ULP_BACKEND_NVRTC] = &ulp_nvrtc_backend,
-};
-
-static const UlpBackend *backend; /* of the kernel that was compiled */
-static UlpBuffer buffers[ULP_MAX_ARGUMENTS];
-static int input, output;
-
-static bool
-malformed (void)
-{
-  return ulp_worker_fail ("the request is malformed");
-}
-
-static bool
-serve_hello (UlpMessage *reply)
-{
-  char host[256] = "";
-
-  gethostname (host, sizeof host - 1);
-  ulp_message_add_number (reply, ULP_PROTOCOL_VERSION);
-  ulp_message_add_text (reply, host);
-  return true;
-}
-
-static bool
-serve_list (UlpMessage *request, UlpMessage *reply)
-{
-  uint64_t id = ulp_message_take_number (request);
-  const char *target = ulp_message_take_text (request);
-
-  if (request->broken || id >= ULP_N_BACKENDS)
-    return malformed ();
-  backends[id]->list (target, reply);
-  return true;
-}
-
-static bool
-serve_compile (UlpMessage *request, UlpMessage *reply)
-{
-  uint64_t id = ulp_message_take_number (request);
-  UlpCompileRequest job = { 0 };
-  char *ptx = NULL;
-
-  job.target = ulp_message_take_text (request);
-  job.source = ulp_message_take_text (request);
-  job.kernel = ulp_message_take_text (request);
-  while (ulp_message_has_more (request) && job.flag_count < ULP_MAX_ARGUMENTS)
-    job.flags[job.flag_count++] = ulp_message_take_text (request);
-  if (request->broken || ulp_message_has_more (request) || id >= ULP_N_BACKENDS
-      || (backend != NULL && backend != backends[id]))
-    return malformed ();
-  if (!backends[id]->compile (&job, &ptx))
-    return false;
-  if (backends[id]->launch != NULL)
-    backend = backends[id];
-  ulp_message_add_text (reply, ulp_worker_get_log ());
-  ulp_message_add_text (reply, ptx != NULL ? ptx : "");
-  free (ptx);
-  return true;
-}
-
-static bool
-serve_allocate (UlpMessage *request)
-{
-  uint64_t id = ulp_message_take_number (request), size = ulp_message_take_number (request);
-  unsigned char guard[ULP_GUARD_SIZE];
-
-  if (request->broken || backend == NULL || id >= ULP_MAX_ARGUMENTS || size > SIZE_MAX / 2)
-    return malformed ();
-
-  UlpBuffer *buffer = &buffers[id];
-  if (buffer->handle != NULL)
-    backend->release (buffer);
-  *buffer = (UlpBuffer){ .size = size };
-  memset (guard, GUARD_BYTE, sizeof guard);
-  return backend->allocate (buffer) && backend->write (buffer, 0, guard, sizeof guard)
-         && backend->write (buffer, ULP_GUARD_SIZE + size, guard, sizeof guard);
-}
-
-static const UlpBuffer *
-find_buffer (uint64_t id, uint64_t offset, uint64_t size)
-{
-  bool fits = id < ULP_MAX_ARGUMENTS && buffers[id].handle != NULL && offset <= buffers[id].size
-              && size <= buffers[id].size - offset;
-
-  return fits ? &buffers[id] : NULL;
-}
-
-static bool
-serve_write (UlpMessage *request)
-{
-  uint64_t id = ulp_message_take_number (request), offset = ulp_message_take_number (request);
-  size_t size;
-  const void *bytes = ulp_message_take_bytes (request, &size);
-  const UlpBuffer *buffer = find_buffer (id, offset, size);
-
-  if (request->broken || buffer == NULL)
-    return malformed ();
-  return backend->write (buffer, ULP_GUARD_SIZE + offset, bytes, size);
-}
-
-static bool
-serve_read (UlpMessage *request, UlpMessage *reply)
-{
-  uint64_t id = ulp_message_take_number (request), offset = ulp_message_take_number (request);
-  uint64_t size = ulp_message_take_number (request);
-  const UlpBuffer *buffer = find_buffer (id, offset, size);
-
-  if (request->broken || buffer == NULL || size > ULP_MAX_MESSAGE_SIZE / 2)
-    return malformed ();
-  return backend->read (buffer, ULP_GUARD_SIZE + offset, ulp_message_add_room (reply, size), size);
-}
-
-/* Turns @reply into ULP_REPLY_OVERRUN if the kernel wrote into a guard. */
-static bool
-check_guards (UlpMessage *reply)
-{
-  unsigned char guard[ULP_GUARD_SIZE];
-
-  for (size_t side = 0; side < 2 * ULP_COUNT (buffers); side++)
-    {
-      const UlpBuffer *buffer = &buffers[side / 2];
-      size_t start = side % 2 == 0 ? ULP_GUARD_SIZE + buffer->size : 0;
-
-      if (buffer->handle == NULL)
-        continue;
-      if (!backend->read (buffer, start, guard, sizeof guard))
-        return false;
-      for (size_t i = 0; i < sizeof guard; i++)
-        if (guard[i] != GUARD_BYTE)
-          {
-            ulp_message_start (reply, ULP_REPLY_OVERRUN);
-            ulp_message_add_number (reply, side / 2);
-            ulp_message_add_number (reply, start + i - ULP_GUARD_SIZE);
-            return true;
-          }
-    }
-  return true;
-}
-
-static uint64_t
-now_in_nanoseconds (void)
-{
-  struct timespec now;
-
-  clock_gettime (CLOCK_MONOTONIC, &now);
-  return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
-}
-
-static bool
-serve_launch (UlpMessage *request, UlpMessage *reply)
-{
-  UlpLaunchRequest job = { 0 };
-
-  for (int axis = 0; axis < 3; axis++)
-    job.grid[axis] = ulp_message_take_number (request);
-  for (int axis = 0; axis < 3; axis++)
-    {
-      job.block[axis] = ulp_message_take_number (request);
-      if (job.block[axis] == 0 || job.grid[axis] == 0 || job.grid[axis] % job.block[axis] != 0)
-        return malformed ();
-    }
-  job.shared_bytes = ulp_message_take_number (request);
-  while (ulp_message_has_more (request) && job.count < ULP_MAX_ARGUMENTS)
-    {
-      UlpKernelArgument *argument = &job.arguments[job.count++];
-      uint64_t id = ulp_message_take_number (request);
-
-      argument->bytes = ulp_message_take_bytes (request, &argument->size);
-      if (id == ULP_LOCAL_MEMORY && argument->size == sizeof argument->local_size)
-        memcpy (&argument->local_size, argument->bytes, argument->size);
-      else if (id != ULP_NO_BUFFER && (argument->buffer = find_buffer (id, 0, 0)) == NULL)
-        return malformed ();
-    }
-  if (request->broken || ulp_message_has_more (request) || backend == NULL)
-    return malformed ();
-
-  uint64_t start = now_in_nanoseconds ();
-  if (!backend->launch (&job))
-    return false;
-  ulp_message_add_number (reply, now_in_nanoseconds () - start);
-  fflush (stdout);
-  return check_guards (reply);
-}
-
-static bool
-serve (UlpMessage *request, UlpMessage *reply)
-{
-  switch (request->kind)
-    {
-    case ULP_REQUEST_HELLO:
-      return serve_hello (reply);
-    case ULP_REQUEST_LIST:
-      return serve_list (request, reply);
-    case ULP_REQUEST_COMPILE:
-      return serve_compile (request, reply);
-    case ULP_REQUEST_ALLOCATE:
-      return serve_allocate (request);
-    case ULP_REQUEST_WRITE:
-      return serve_write (request);
-    case ULP_REQUEST_READ:
-      return serve_read (request, reply);
-    case ULP_REQUEST_LAUNCH:
-      return serve_launch (request, reply);
-    default:
-      return malformed ();
-    }
-}
-
-static bool
-transfer_all (void *channel, void *bytes, size_t size)
-{
-  for (char *next = bytes; size > 0;)
-    {
-      ssize_t moved = channel == &input ? read (input, next, size) : write (output, next, size);
-
-      if (moved == 0 || (moved < 0 && errno != EINTR))
-        return false;
-      if (moved > 0)
-        {
-          next += moved;
-          size -= (size_t) moved;
-        }
-    }
-  return true;
-}
-
-/* Ends a running compiler too, and skips the drivers' exit handlers, which may hang. */
-static _Noreturn void
-leave (int status)
-{
-  static pthread_mutex_t once = PTHREAD_MUTEX_INITIALIZER;
-
-  pthread_mutex_lock (&once);
-  if (getpgrp () == getpid ())
-    {
-      signal (SIGTERM, SIG_IGN);
-      kill (0, SIGTERM);
-    }
-  ulp_worker_remove_scratch ();
-  _exit (status);
-}
-
-/* However ulpscope ends, its side of the input closes. That must end an endless kernel as well. */
-static void *
-watch_for_hang_up (void *unused)
-{
-  struct pollfd watched = { .fd = input, .events = POLLRDHUP };
-
-  while (poll (&watched, 1, -1) <= 0)
-    continue;
-  leave (EXIT_SUCCESS);
-}
 
 /* Moves the protocol to private descriptors, so that what a kernel prints goes to standard error.
  */
 static bool
-take_standard_streams (void)
+take_standard_streams (int *input, int *output)
 {
   int nothing = open ("/dev/null", O_RDONLY | O_CLOEXEC);
 
-  input = fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
-  output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-  return nothing >= 0 && input >= 0 && output >= 0 && dup2 (nothing, STDIN_FILENO) >= 0
+  *input = fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
+  *output = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
+  return nothing >= 0 && *input >= 0 && *output >= 0 && dup2 (nothing, STDIN_FILENO) >= 0
          && dup2 (STDERR_FILENO, STDOUT_FILENO) >= 0;
+}
+
+static int
+fail (void)
+{
+  perror (ULP_WORKER_NAME);
+  return EXIT_ERROR;
+}
+
+/* One child has the streams to itself, and this process ends as it did. However ulpscope ends, its
+ * side of the input closes, and that ends an endless kernel as well. */
+static int
+watch_one_child (UlpMessage *request, int input, int output, int ending)
+{
+  UlpChild child;
+
+  if (!ulp_child_start (&child))
+    return fail ();
+  if (child.pid == 0)
+    ulp_worker_serve (request, input, output);
+
+  struct pollfd watched[] = { { child.socket, POLLIN }, { input, POLLRDHUP }, { ending, POLLIN } };
+  while (poll (watched, ULP_COUNT (watched), -1) <= 0)
+    continue;
+
+  int status = ulp_child_end (&child);
+  if (watched[0].revents == 0)
+    return EXIT_SUCCESS;
+  if (WIFEXITED (status))
+    return WEXITSTATUS (status);
+  signal (WTERMSIG (status), SIG_DFL);
+  raise (WTERMSIG (status));
+  return EXIT_ERROR;
 }
 
 int
 main (int argc, char **argv)
 {
-  UlpMessage request = { 0 }, reply = { 0 };
-  pthread_t watchdog;
+  static UlpMessage request;
+  int input, output;
 
+  if (argc == 2 && strcmp (argv[1], "--version") == 0)
+    return printf (ULP_WORKER_NAME " " ULP_VERSION ", protocol %d\n", ULP_PROTOCOL_VERSION) < 0;
   if (argc > 1 || isatty (STDIN_FILENO))
     {
-      fprintf (stderr, "%s runs kernels for ulpscope, which starts it. It takes no arguments.\n",
-               argv[0]);
-      return 2;
+      fputs (ULP_WORKER_NAME " runs kernels for ulpscope, which starts it with no arguments and no "
+                             "terminal (no ssh -t, no srun --pty).\n",
+             stderr);
+      return EXIT_ERROR;
     }
   setpgid (0, 0);
   setrlimit (RLIMIT_CORE, &(struct rlimit){ 0, 0 });
   /* Compilers' messages are stored in studies, and searched for the word "error". */
   setenv ("LC_ALL", "C", 1);
-  if (!take_standard_streams () || pthread_create (&watchdog, NULL, watch_for_hang_up, NULL) != 0)
-    {
-      perror (argv[0]);
-      return 2;
-    }
+  if (!take_standard_streams (&input, &output))
+    return fail ();
+  if (!ulp_message_receive (&request, ulp_worker_read, &input))
+    return request.broken ? EXIT_ERROR : EXIT_SUCCESS;
 
-  while (ulp_message_receive (&request, transfer_all, &input))
-    {
-      ulp_worker_clear_log ();
-      ulp_message_start (&reply, ULP_REPLY_OK);
-      if (!serve (&request, &reply))
-        {
-          ulp_message_start (&reply, ULP_REPLY_ERROR);
-          ulp_message_add_text (&reply, ulp_worker_get_failure ());
-          ulp_message_add_text (&reply, ulp_worker_get_log ());
-        }
-      if (!ulp_message_send (&reply, transfer_all, &output))
-        break;
-    }
-  leave (request.broken ? 2 : EXIT_SUCCESS);
+  int ending = ulp_children_prepare ();
+  if (request.kind != ULP_REQUEST_HELLO || !ulp_message_has_more (&request))
+    return watch_one_child (&request, input, output, ending);
+  ulp_worker_relay (&request, input, output, ending);
+  return EXIT_SUCCESS;
 }

@@ -106,7 +106,7 @@ ulp_message_take_text (UlpMessage *self)
 bool
 ulp_message_send (UlpMessage *self, UlpTransferFunc write_all, void *channel)
 {
-  UlpHeader header = { ULP_PROTOCOL_MAGIC, self->kind, self->size };
+  UlpHeader header = { ULP_PROTOCOL_MAGIC, (uint16_t) self->kind, self->channel, self->size };
 
   return write_all (channel, &header, sizeof header) && write_all (channel, self->data, self->size);
 }
@@ -120,6 +120,8 @@ ulp_message_receive (UlpMessage *self, UlpTransferFunc read_all, void *channel)
   if (!read_all (channel, &header, sizeof header))
     return false;
   self->kind = header.kind;
-  self->broken = header.magic != ULP_PROTOCOL_MAGIC || header.size > ULP_MAX_MESSAGE_SIZE;
+  self->channel = header.channel;
+  self->broken = header.magic != ULP_PROTOCOL_MAGIC || header.size > ULP_MAX_MESSAGE_SIZE
+                 || header.channel >= ULP_MAX_CHANNELS;
   return !self->broken && read_all (channel, extend (self, header.size), header.size);
 }

@@ -2,7 +2,12 @@
  *
  * A message is a UlpHeader and then its fields. A number is 64 bits, little-endian; a text or a
  * block of bytes is its length, its content and a NUL. Each request gets one reply, and requests
- * may come in any sensible order and number. */
+ * may come in any sensible order and number.
+ *
+ * A launcher such as ssh or srun is slow to start, so there one worker relays for many. It is asked
+ * to by a field in the first ULP_REQUEST_HELLO. Then a hello on a channel other than 0 starts a
+ * child, which serves that channel until ULP_REPLY_ENDED. A relay follows each message with a line
+ * feed, since srun holds back what does not end in one. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,25 +17,32 @@
 enum
 {
   ULP_PROTOCOL_MAGIC = 0x57504c55, /* "ULPW" */
-  ULP_PROTOCOL_VERSION = 2,
+  ULP_PROTOCOL_VERSION = 3,
   ULP_MAX_MESSAGE_SIZE = 64 << 20,
   ULP_MAX_ARGUMENTS = 256,
+  ULP_MAX_CHANNELS = 32,
+  ULP_MAX_LOG_SIZE = 64 << 10,
 };
 
 typedef enum
 {
   /* Requests: their fields → the fields of ULP_REPLY_OK */
-  ULP_REQUEST_HELLO = 1, /* → version, host */
+  ULP_REQUEST_HELLO = 1, /* nothing, or 1 for a relay → version, host, cores */
   ULP_REQUEST_LIST,      /* backend, target → { problem, description, compiler, features } */
   ULP_REQUEST_COMPILE,   /* backend, target, source, kernel, { flag } → log, PTX or nothing */
   ULP_REQUEST_ALLOCATE,  /* buffer, size → */
   ULP_REQUEST_WRITE,     /* buffer, offset, bytes → */
   ULP_REQUEST_READ,      /* buffer, offset, size → bytes */
   ULP_REQUEST_LAUNCH, /* grid x y z, block x y z, shared bytes, { buffer, bytes } → nanoseconds */
+  ULP_REQUEST_END,    /* to a relay: kill this channel's child */
 
   ULP_REPLY_OK = 100,
   ULP_REPLY_ERROR,   /* message, log */
   ULP_REPLY_OVERRUN, /* buffer, the signed offset of the first byte written outside it */
+
+  /* From a relay, unasked */
+  ULP_REPLY_PRINTED, /* bytes */
+  ULP_REPLY_ENDED,   /* the child's status, as from wait () */
 } UlpMessageKind;
 
 /* In a buffer's place: the bytes are a value, or a number that gives the size of local memory. */
@@ -71,7 +83,7 @@ enum
 typedef struct
 {
   uint32_t magic;
-  uint32_t kind;
+  uint16_t kind, channel;
   uint64_t size; /* of the fields */
 } UlpHeader;
 
@@ -79,6 +91,7 @@ typedef struct
 typedef struct
 {
   UlpMessageKind kind;
+  uint16_t channel;
   unsigned char *data;
   size_t size, capacity, cursor;
   bool broken;

@@ -3,8 +3,8 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <limits.h>
+#include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -14,9 +14,8 @@
 #include <unistd.h>
 
 static char failure[1024];
-static char log_text[64 << 10];
+static char log_text[ULP_MAX_LOG_SIZE];
 static size_t log_size;
-static char scratch[PATH_MAX];
 
 bool
 ulp_worker_fail (const char *format, ...)
@@ -149,39 +148,42 @@ ulp_worker_run (const char *const *argv)
   return -1;
 }
 
-const char *
-ulp_worker_open_scratch (void)
+static bool
+transfer (int fd, bool reads, char *next, size_t size)
 {
-  static char *parent;
-
-  if (parent == NULL)
+  while (size > 0)
     {
-      const char *setting = getenv ("TMPDIR");
+      ssize_t moved = reads ? read (fd, next, size) : write (fd, next, size);
 
-      parent = ulp_worker_printf ("%s", setting != NULL && *setting != '\0' ? setting : P_tmpdir);
+      if (moved > 0)
+        {
+          next += moved;
+          size -= (size_t) moved;
+        }
+      else if (moved < 0 && errno == EAGAIN)
+        poll (&(struct pollfd){ fd, reads ? POLLIN : POLLOUT }, 1, -1);
+      else if (moved == 0 || errno != EINTR)
+        return false;
     }
-  snprintf (scratch, sizeof scratch, "%s/ulpscope-XXXXXX", parent);
-  if (mkdtemp (scratch) == NULL)
-    {
-      ulp_worker_fail ("%s: %s", parent, strerror (errno));
-      scratch[0] = '\0';
-      return NULL;
-    }
-  setenv ("TMPDIR", scratch, 1);
-  return scratch;
+  return true;
 }
 
-static int
-remove_entry (const char *path, const struct stat *status, int kind, struct FTW *walk)
+bool
+ulp_worker_read (void *fd, void *bytes, size_t size)
 {
-  remove (path);
-  return 0;
+  return transfer (*(int *) fd, true, bytes, size);
 }
 
-void
-ulp_worker_remove_scratch (void)
+bool
+ulp_worker_write (void *fd, void *bytes, size_t size)
 {
-  if (scratch[0] != '\0')
-    nftw (scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-  scratch[0] = '\0';
+  return transfer (*(int *) fd, false, bytes, size);
+}
+
+int
+ulp_worker_count_cores (void)
+{
+  cpu_set_t allowed;
+
+  return sched_getaffinity (0, sizeof allowed, &allowed) == 0 ? CPU_COUNT (&allowed) : 1;
 }

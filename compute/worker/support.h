@@ -34,6 +34,9 @@ bool ulp_worker_load_symbols (void *library, const UlpSymbol *symbols, size_t co
  * after ulp_worker_fail (). */
 int ulp_worker_run (const char *const *argv);
 
-/* A private folder that is also the children's TMPDIR. NULL after ulp_worker_fail (). */
-const char *ulp_worker_open_scratch (void);
-void ulp_worker_remove_scratch (void);
+/* UlpTransferFuncs whose channel points at a file descriptor. */
+bool ulp_worker_read (void *fd, void *bytes, size_t size);
+bool ulp_worker_write (void *fd, void *bytes, size_t size);
+
+/* Those that this process may use. */
+int ulp_worker_count_cores (void);
