@@ -57,6 +57,13 @@ config.set_quoted('ULP_WORKER_NAME', 'ulpscope-worker')
 config.set10('ULP_HAS_GUI', get_option('gui'))
 configure_file(output: 'config.h', configuration: config)
 
+# No path is compiled in, so that the prefix can be moved.
+foreach option, usual : {'bindir': 'bin', 'datadir': 'share', 'localedir': 'share/locale'}
+  if get_option(option) != usual
+    warning('ulpscope finds its translations and its schema only if', option, 'is', usual)
+  endif
+endforeach
+
 includes = include_directories('.', 'compute')
 
 subdir('tests/sanitizers')
@@ -75,5 +82,17 @@ worker = executable(
   install: true,
 )
 ulpscope = executable('ulpscope', app_sources, dependencies: [app_dependencies, app_checks], install: true)
+
+custom_target(
+  output: 'ulpscope.1',
+  input: files('build-aux/make_manual.py', 'data/ulpscope.1.in'),
+  command: [find_program('/usr/bin/python3', 'python3'), '@INPUT@', ulpscope],
+  capture: true,
+  install: true,
+  install_dir: get_option('mandir') / 'man1',
+)
+documents = get_option('datadir') / 'doc/ulpscope'
+install_data('README.md', 'LICENSE', install_dir: documents)
+install_subdir('docs', install_dir: documents)
 
 subdir('tests')

@@ -1,5 +1,6 @@
 /* A subcommand runs on the command line; anything else opens the window. */
 #include "app/cli/cli.h"
+#include "app/cli/completion.h"
 #include "app/cli/terminal.h"
 #include "config.h"
 #include "core/resource.h"
@@ -33,6 +34,11 @@ main (int argc, char **argv)
   /* A file-size limit should fail the write, which is then cleaned up. */
   signal (SIGXFSZ, SIG_IGN);
 
+  if (argc == 3 && g_str_equal (argv[1], "--list-arrays"))
+    {
+      ulp_completion_list_arrays (argv[2]);
+      return ULP_EXIT_DONE;
+    }
 #if ULP_HAS_GUI
   if (!ulp_cli_wants (argv))
     {

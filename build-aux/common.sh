@@ -28,11 +28,13 @@ show_help() {
 
 # build FOLDER [OPTION...]: configures the folder if it is new or has other options, and builds.
 build() {
-  # Meson uses ccache where there is one. With this, the two build folders share their objects.
+  # Meson uses ccache where there is one. With this, the build folders share their objects.
   local -x CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=locale
   local folder=$root/$1
   shift
   if [[ ! -f $folder/build.ninja ]]; then
+    # In CI warnings are errors, and nobody will start a debugger.
+    [[ ${CI:-} != true ]] || set -- -Dwerror=true -Ddebug=false "$@"
     meson setup "$folder" "$root" "$@" >&2
   elif (($# > 0)); then
     meson configure "$folder" "$@" >&2
@@ -47,11 +49,7 @@ build_sanitized() {
     -Dc_args='-gline-tables-only -fno-sanitize-recover=all -fno-omit-frame-pointer -w' "$@"
 }
 
-# The command line alone, in _build-cli. In CI, warnings are errors there too.
+# The command line alone, in _build-cli. GTK is hidden from it, to show that it needs none.
 build_without_gui() {
-  if [[ ${CI:-} == true ]]; then
-    build _build-cli -Dgui=false -Dwerror=true
-  else
-    build _build-cli -Dgui=false
-  fi
+  PKG_CONFIG=$root/build-aux/pkg-config-without-gtk build _build-cli -Dgui=false
 }

@@ -10,6 +10,7 @@ pytest.register_assert_rewrite("support")
 from support import (  # noqa: E402
     SANITIZED,
     cuda_double,
+    execute,
     find_ptxas,
     list_devices,
     require,
@@ -74,3 +75,13 @@ def small_study(tmp_path_factory):
     path = tmp_path_factory.mktemp("small") / "small.h5"
     run_case("upsample3d", path, only=["gcc", "clang"])
     return path
+
+
+@pytest.fixture(scope="session")
+def german(tmp_path_factory):
+    """An environment in which a comma is the decimal point."""
+    folder = tmp_path_factory.mktemp("locales")
+    execute("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8", status=None)
+    env = {"LOCPATH": folder, "LC_ALL": "de_DE.UTF-8"}
+    require(execute("locale", "decimal_point", env=env).stdout == ",\n", "no German locale")
+    return env

@@ -25,6 +25,7 @@ python_tests = [
   'translation',
   'gpu_studies',
   'limits',
+  'completion',
   'scripts',
 ]
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -127,6 +128,14 @@ def torch_settings(name):
     """The parameters of upsample3d that PyTorch's NAME.default.npy was made with."""
     settings = json.loads((TORCH / "cases.json").read_text())[name]
     return {"input": TORCH / f"{name}.input.npy", **settings}
+
+
+def list_options():
+    """The long options that --help shows, by command."""
+    commands = re.findall(r"(?m)^  ulpscope ([a-z]+)", ulpscope("--help").stdout)
+    helps = {name: ulpscope(name, "--help").stdout.partition("Options:")[2] for name in commands}
+    assert {"run", "compare"} < set(helps)
+    return {name: re.findall(r"(?m)^ +(?:-\w, )?(--[\w-]+)", text) for name, text in helps.items()}
 
 
 def cuda_double(**settings):

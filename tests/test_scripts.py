@@ -121,6 +121,13 @@ def test_nvrtc_is_offered_once(machine):
     assert machine.setup("--offer-nvrtc", answer="n") == ""
 
 
+def test_gtk_is_really_hidden_from_the_build_without_it():
+    hiding = ROOT / "build-aux/pkg-config-without-gtk"
+    for name in ("gtk4", "libadwaita-1", "gtksourceview-5"):
+        execute(hiding, "--modversion", name, status=1)
+    assert "-lgio-2.0" in execute(hiding, "--libs", "gio-2.0").stdout
+
+
 def write_tree(root, files):
     headers = ["compute/core/a.h", "compute/run/b.h", "compute/worker/c.h", "plots/d.h", "app/e.h"]
     for name, text in {**dict.fromkeys(headers, ""), **files}.items():

@@ -13,20 +13,9 @@ from support import (
     parse_json,
     read_results,
     refusal,
-    require,
     save,
     ulpscope,
 )
-
-
-@pytest.fixture(scope="module")
-def german(tmp_path_factory):
-    """An environment in which a comma is the decimal point."""
-    folder = tmp_path_factory.mktemp("locales")
-    execute("localedef", "-i", "de_DE", "-f", "UTF-8", folder / "de_DE.UTF-8", status=None)
-    env = {"LOCPATH": folder, "LC_ALL": "de_DE.UTF-8"}
-    require(execute("locale", "decimal_point", env=env).stdout == ",\n", "no German locale")
-    return env
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ app_sources += files(
   'cli.c',
   'compare.c',
   'comparison.c',
+  'completion.c',
   'devices.c',
   'explain.c',
   'import.c',

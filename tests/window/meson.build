@@ -20,6 +20,16 @@ foreach name : window_tests
   )
 endforeach
 
+test(
+  'install',
+  headless,
+  args: [python.full_path(), '-m', 'pytest', '-q', '-p', 'tap_output', files('test_install.py')],
+  env: test_environment,
+  protocol: 'tap',
+  suite: 'packaging',
+  timeout: 900,
+)
+
 benchmark_window = executable('benchmark-window', 'benchmark.c', dependencies: window)
 benchmark(
   'window',
