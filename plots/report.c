@@ -153,6 +153,16 @@ has_study (const UlpReport *report)
 }
 
 static void
+add_preface (Page *self)
+{
+  add_text (self, ULP_STYLE_HEADLINE, 0, self->report->preface);
+  add_text (self, ULP_STYLE_BODY, 4, self->report->preface_notes);
+  self->y += 36
+             + ulp_table_draw (&self->canvas, MARGIN, self->y + 8, TEXT_WIDTH,
+                               self->report->preface_table);
+}
+
+static void
 add_heading (Page *self)
 {
   const UlpReport *report = self->report;
@@ -236,7 +246,9 @@ static void
 add_causes (Page *self, const UlpExplanation *explanation)
 {
   add_owned_text (self, ULP_STYLE_STRONG, 20,
-                  ulp_explanation_dup_title (explanation, self->report->overview->study));
+                  ulp_explanation_dup_title (explanation, has_study (self->report)
+                                                              ? self->report->overview->study
+                                                              : NULL));
   add_owned_text (self, ULP_STYLE_BODY, 4, ulp_explanation_dup_headline (explanation));
   add_table (self, tabulate_numbered_causes (explanation));
   add_text (self, ULP_STYLE_NOTE, 4, explanation->remarks);
@@ -290,6 +302,8 @@ draw_page (Page *self, cairo_surface_t *surface, double scale)
   cairo_paint (cr);
 
   self->y = MARGIN;
+  if (report->preface != NULL)
+    add_preface (self);
   add_heading (self);
   add_pictures (self);
   if (self->causes.height > 0)

@@ -1,6 +1,7 @@
 /* One page about a pair, to paste into a bug. It needs no display. */
 #pragma once
 
+#include "core/table.h"
 #include "plots/view.h"
 #include "run/overview.h"
 
@@ -27,6 +28,11 @@ typedef struct
 
   UlpExplanation *explanation; /* may be NULL */
   GPtrArray *agreements;       /* may be NULL */
+
+  /* What comes before the pair, as the findings of a check do. */
+  const char *preface; /* NULL if nothing does */
+  const char *preface_notes;
+  const UlpTable *preface_table;
 } UlpReport;
 
 /* Takes what the study holds about the pair by now, so that the study may grow meanwhile. */
@@ -35,6 +41,15 @@ void ulp_report_drop_findings (UlpReport *self);
 
 /* By the ending of @path. */
 gboolean ulp_format_from_path (const char *path, UlpFormat *format, GError **error);
+
+/* The same, where any other ending means PNG. */
+static inline UlpFormat
+ulp_format_for_picture (const char *path)
+{
+  UlpFormat format;
+
+  return ulp_format_from_path (path, &format, NULL) ? format : ULP_FORMAT_PNG;
+}
 
 GBytes *ulp_report_render (const UlpReport *self, UlpFormat format, const UlpProgress *progress,
                            GError **error);

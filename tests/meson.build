@@ -12,6 +12,9 @@ python_tests = [
   'explain_planted',
   'cuda',
   'cases',
+  'check',
+  'durability',
+  'merge',
   'failures',
   'compare',
   'study',
@@ -31,6 +34,7 @@ python_tests = [
 
 subdir('cuda-double')
 subdir('engine')
+subdir('faulty-disk')
 
 # The distribution's Python has the modules that build-aux/setup installs; another on PATH may not.
 python = find_program('/usr/bin/python3', 'python3', required: false, disabler: true)
@@ -45,7 +49,7 @@ foreach name : python_tests
     name,
     python,
     args: ['-m', 'pytest', '-q', '-p', 'tap_output', files('test_@0@.py'.format(name))],
-    depends: [ulpscope, worker, cuda_double, as_written, catalogues],
+    depends: [ulpscope, worker, cuda_double, as_written, faulty_disk, catalogues],
     env: test_environment,
     protocol: 'tap',
     suite: name == 'bundle' ? 'packaging' : [],

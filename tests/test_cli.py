@@ -19,7 +19,7 @@ from support import (
     write_case,
 )
 
-COMMANDS = ["devices", "cases", "run", "compare", "import", "report"]
+COMMANDS = "devices cases run compare import explain agree report check merge".split()
 PARAMETERS = {
     "upsample3d": ["input", "size", "align_corners", "order"],
     "fd-step": ["size", "u", "speed", "high", "low", "h", "dt"],

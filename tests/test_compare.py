@@ -1,5 +1,7 @@
 """compare against an independent computation, on seeded random arrays."""
 
+import re
+
 import h5py
 import numpy as np
 import pytest
@@ -226,3 +228,27 @@ def test_an_input_is_never_written_over(tmp_path, option):
     (tmp_path / "link.npy").symlink_to("b.npy")
     assert "link.npy" in refusal("compare", *files, option, tmp_path / "link.npy")
     assert np.load(files[1]).tolist() == [0, 0, 0]
+
+
+@pytest.mark.parametrize("types", [("f4", "f4"), ("f8", "f8"), ("i8", "i8")])
+def test_each_tightest_gate_passes_and_a_tighter_one_does_not(tmp_path, types):
+    chance = np.random.default_rng(7)
+    true = chance.lognormal(3, 2, 500).clip(1, 6e4)
+    rough = true * np.where(true < 20, chance.uniform(1, 1.002, 500), 1) + (types[0] == "i8")
+    a = save(tmp_path / "a.npy", rough.astype(types[0]))
+    b = save(tmp_path / "b.npy", true.astype(types[1]))
+
+    pasted = re.findall(r"(--[a-z-]+) ([\d.e+-]*\d)", ulpscope("compare", a, b, status=1).stdout)
+    assert [option for option, _ in pasted] == ["--max-ulp", "--atol", "--rtol"]
+    for (option, digits), value in zip(
+        pasted, compare(a, b)["tightest_gate"].values(), strict=True
+    ):
+        assert value <= float(digits) <= value * 1.011
+        compare(a, b, option, repr(value), status=0)
+        compare(a, b, option, repr(value * (1 - 1e-9)), status=1)
+
+
+def test_no_gate_passes_a_nan(tmp_path):
+    a, b = save(tmp_path / "a.npy", [1, np.nan]), save(tmp_path / "b.npy", [1.5, 2])
+    assert compare(a, b)["tightest_gate"] is None
+    assert "No gate would pass" in ulpscope("compare", a, b, status=1).stdout

@@ -267,3 +267,17 @@ def test_h5py_can_copy_a_result(copy):
     )
     execute(sys.executable, "-c", script, copy)
     assert compare(f"{copy}:my", f"{copy}:gcc.strict")["differing"] == 0
+
+
+@pytest.mark.parametrize("name", ["../../k.cl", "/case/files/upsample3d.cl", "..", ""])
+@pytest.mark.parametrize(
+    ("group", "attribute"), [("case", "source"), ("case", "sources"), ("inputs", "arguments")]
+)
+def test_a_name_that_climbs_out_of_its_folder(copy, group, attribute, name):
+    with h5py.File(copy, "r+") as file:
+        old = file[group].attrs[attribute]
+        file[group].attrs[attribute] = name if isinstance(old, str) else [name, *old[1:]]
+    line = refusal("check", copy)
+    assert "copy.h5" in line
+    assert f"“{name}”" in line
+    assert "name" in line.split("”")[-1]

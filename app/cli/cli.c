@@ -3,12 +3,15 @@
 #include "app/cli/json.h"
 #include "app/cli/terminal.h"
 #include "config.h"
+#include "core/draft.h"
 
+#include <glib/gstdio.h>
 #include <math.h>
 
 static const UlpCommand *const commands[] = {
   &ulp_devices_command, &ulp_cases_command,   &ulp_run_command,   &ulp_compare_command,
   &ulp_import_command,  &ulp_explain_command, &ulp_agree_command, &ulp_report_command,
+  &ulp_check_command,   &ulp_merge_command,
 };
 
 static const UlpCommand *
@@ -101,6 +104,29 @@ ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **error)
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("Usage: %s %s"), program,
                      *command->usage != '\0' ? command->usage : "[OPTION…]");
   return TRUE;
+}
+
+char *
+ulp_call_dup_command (const UlpCall *self)
+{
+  GString *command = g_string_new ("ulpscope");
+
+  for (char **word = self->arguments; *word != NULL; word++)
+    if (!g_str_equal (*word, "--json"))
+      ulp_command_append (command, *word);
+  return g_string_free (command, FALSE);
+}
+
+gboolean
+ulp_check_target (const char *target, const char *input, GError **error)
+{
+  GStatBuf written, read;
+
+  if (target != NULL && g_stat (target, &written) == 0 && g_stat (input, &read) == 0
+      && read.st_dev == written.st_dev && read.st_ino == written.st_ino)
+    return ulp_fail (error, ULP_ERROR_USAGE,
+                     _ ("“%s” is one of the files to compare, and would be lost"), target);
+  return target == NULL || ulp_draft_check (target, error);
 }
 
 gboolean

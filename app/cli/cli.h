@@ -42,7 +42,7 @@ struct UlpCommand
 
 extern const UlpCommand ulp_devices_command, ulp_cases_command, ulp_run_command,
     ulp_compare_command, ulp_import_command, ulp_explain_command, ulp_agree_command,
-    ulp_report_command;
+    ulp_report_command, ulp_check_command, ulp_merge_command;
 
 /* Whether these arguments are for the command line, and not files for the window. */
 gboolean ulp_cli_wants (char **argv);
@@ -54,6 +54,13 @@ gboolean ulp_call_parse (UlpCall *self, const GOptionEntry *options, GError **er
 /* The devices for ULP_OPTION_DEVICES. Warns of each remote that failed, and lists it in the JSON.
  */
 GPtrArray *ulp_call_find_devices (UlpCall *self, GStrv compilers, GStrv remotes, GError **error);
+
+/* The command as it was typed, less --json. */
+char *ulp_call_dup_command (const UlpCall *self);
+
+/* Tells, before slow work, whether @target could be written, and is not the file @input. A NULL
+ * @target is not written. */
+gboolean ulp_check_target (const char *target, const char *input, GError **error);
 
 /* Reads the number of an option, in any locale. A NULL @text leaves *@value as it is. */
 gboolean ulp_parse_amount (const char *option, const char *text, double *value, GError **error);

@@ -1,16 +1,14 @@
 /* ulpscope compare */
 #include "app/cli/cli.h"
 #include "app/cli/comparison.h"
+#include "app/cli/gate.h"
 #include "app/cli/json.h"
 #include "app/cli/terminal.h"
 #include "array/h5-array.h"
 #include "array/npy.h"
-#include "core/draft.h"
 #include "plots/report.h"
 #include "run/resolve.h"
 #include "ulp/map.h"
-
-#include <glib/gstdio.h>
 
 enum
 {
@@ -49,11 +47,10 @@ is_hdf5_name (const char *path)
 static gboolean
 parse (UlpCall *call, Options *self, GError **error)
 {
-  g_autofree char *max_ulp = NULL, *atol = NULL, *rtol = NULL, *top = NULL, *measure = NULL;
+  g_auto (UlpGateOptions) gate = { 0 };
+  g_autofree char *top = NULL, *measure = NULL;
   const GOptionEntry entries[] = {
-    ULP_OPTION ("max-ulp", 0, &max_ulp, N_ ("Elements within this many ULP pass (0)"), "N"),
-    ULP_OPTION ("atol", 0, &atol, N_ ("Elements with |A - B| <= atol + rtol * |B| pass too"), "X"),
-    ULP_OPTION ("rtol", 0, &rtol, N_ ("See --atol"), "X"),
+    ULP_OPTIONS_GATE (&gate),
     ULP_OPTION ("top", 0, &top, N_ ("How many of the worst elements to list (5)"), "N"),
     ULP_OPTION ("output", 0, &self->output, N_ ("One of a kernel’s several outputs"), "NAME"),
     ULP_OPTION ("dtype", 0, &self->dtype, N_ ("The type of raw binary or text, such as float32"),
@@ -66,39 +63,27 @@ parse (UlpCall *call, Options *self, GError **error)
   };
   double count = DEFAULT_TOP;
 
-  if (!ulp_call_parse (call, entries, error)
-      || !ulp_parse_amount ("--max-ulp", max_ulp, &self->gate.max_ulp, error)
-      || !ulp_parse_amount ("--atol", atol, &self->gate.atol, error)
-      || !ulp_parse_amount ("--rtol", rtol, &self->gate.rtol, error)
+  if (!ulp_call_parse (call, entries, error) || !ulp_gate_options_parse (&gate, &self->gate, error)
       || !ulp_parse_amount ("--top", top, &count, error)
       || !ulp_form_parse (&self->form, self->dtype, self->shape, error)
       || !ulp_parse_measure (measure, &self->measure, error))
     return FALSE;
   self->top = (guint) MIN (count, MOST_TOP);
-  self->has_gate = max_ulp != NULL || atol != NULL || rtol != NULL;
-  if (max_ulp != NULL && !ulp_dtype_parse (ULP_UINT64, max_ulp, &self->gate.max_steps))
-    self->gate.max_steps = self->gate.max_ulp < 0x1p64 ? (uint64_t) self->gate.max_ulp : UINT64_MAX;
+  self->has_gate = ulp_gate_options_are_given (&gate);
   if (self->map != NULL && !is_hdf5_name (self->map) && !ulp_has_ending (self->map, ".npy"))
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("The name of a map must end in .npy or .h5, and “%s” does not"), self->map);
-  return (self->png == NULL || ulp_draft_check (self->png, error))
-         && (self->map == NULL || ulp_draft_check (self->map, error));
+  return TRUE;
 }
 
 static gboolean
 write_picture (UlpCall *call, UlpStats *stats, const Options *options, GError **error)
 {
-  g_autoptr (GString) command = g_string_new ("ulpscope");
+  g_autofree char *command = ulp_call_dup_command (call);
+  UlpReport report = { .stats = stats, .measure = options->measure, .commands = command };
 
-  for (char **word = call->arguments; *word != NULL; word++)
-    if (!g_str_equal (*word, "--json"))
-      ulp_command_append (command, *word);
-
-  UlpReport report = { .stats = stats, .measure = options->measure, .commands = command->str };
-  UlpFormat format;
-  if (!ulp_format_from_path (options->png, &format, NULL))
-    format = ULP_FORMAT_PNG;
-  return ulp_report_save (&report, format, options->png, &call->progress, error);
+  return ulp_report_save (&report, ulp_format_for_picture (options->png), options->png,
+                          &call->progress, error);
 }
 
 static gboolean
@@ -121,19 +106,6 @@ write_files (UlpCall *call, UlpStats *stats, const Options *options, GError **er
          && (options->map == NULL || write_map (stats->pair, options->map, error));
 }
 
-static gboolean
-check_not_an_input (const char *target, UlpLocation *const *places, GError **error)
-{
-  GStatBuf written, input;
-
-  for (int i = 0; i < 2 && target != NULL && g_stat (target, &written) == 0; i++)
-    if (g_stat (places[i]->path, &input) == 0 && input.st_dev == written.st_dev
-        && input.st_ino == written.st_ino)
-      return ulp_fail (error, ULP_ERROR_USAGE,
-                       _ ("“%s” is one of the files to compare, and would be lost"), target);
-  return TRUE;
-}
-
 /* Lest a gate pass on the first output alone, or --output be ignored. */
 static gboolean
 check_output (UlpLocation *const *places, const char *output, GError **error)
@@ -154,6 +126,21 @@ check_output (UlpLocation *const *places, const char *output, GError **error)
                       _ ("--output picks from a study or a container, and neither side is one"));
 }
 
+static void
+print_gate (const UlpTotals *totals, gboolean has_gate)
+{
+  g_autofree char *tightest = ulp_totals_describe_tightest_gate (totals);
+
+  if (has_gate && totals->beyond_gate == 0)
+    ulp_print ("\n%s\n", _ ("Every element passes the gate."));
+  else if (has_gate)
+    ulp_print (ngettext ("\n%s element is beyond the gate.\n",
+                         "\n%s elements are beyond the gate.\n", ulp_plural (totals->beyond_gate)),
+               ulp_text_count (totals->beyond_gate).text);
+  if (has_gate || totals->beyond_gate > 0)
+    ulp_print ("%s%s\n", has_gate ? "" : "\n", tightest);
+}
+
 static UlpExit
 compare_arrays (UlpCall *call, UlpLocation *const *places, const Options *options, GError **error)
 {
@@ -171,16 +158,18 @@ compare_arrays (UlpCall *call, UlpLocation *const *places, const Options *option
       || !write_files (call, stats, options, error))
     return ULP_EXIT_ERROR;
 
+  g_auto (UlpTotals) totals = { 0 };
+  ulp_totals_add (&totals, stats);
   if (call->json != NULL)
-    ulp_json_stats (call->json, stats, options->top);
+    {
+      ulp_json_stats (call->json, stats, options->top);
+      ulp_json_tightest_gate (call->json, &totals);
+    }
   else
-    ulp_print_stats (stats, options->top);
-  if (call->json == NULL && options->has_gate && stats->beyond_gate == 0)
-    ulp_print ("\n%s\n", _ ("Every element passes the gate."));
-  else if (call->json == NULL && options->has_gate)
-    ulp_print (ngettext ("\n%s element is beyond the gate.\n",
-                         "\n%s elements are beyond the gate.\n", ulp_plural (stats->beyond_gate)),
-               ulp_text_count (stats->beyond_gate).text);
+    {
+      ulp_print_stats (stats, options->top);
+      print_gate (&totals, options->has_gate);
+    }
   return stats->beyond_gate > 0 ? ULP_EXIT_DIFFERENT : ULP_EXIT_DONE;
 }
 
@@ -203,18 +192,21 @@ list_member (const UlpMember *member, gpointer data)
 }
 
 static void
-print_members (const UlpCall *call, const UlpTable *table, const UlpMembers *total, guint top)
+print_members (const UlpCall *call, const UlpTable *table, const UlpMembers *total,
+               const Options *options)
 {
   g_autofree char *summary = ulp_members_dup_summary (total);
 
   ulp_print ("A: %s\nB: %s\n\n", call->operands[0], call->operands[1]);
   ulp_print_table (table);
   ulp_print ("\n%s\n", summary);
-  if (total->telling != NULL && total->telling->differing > 0)
+  if (total->measured.telling != NULL && total->measured.telling->differing > 0)
     {
       ulp_print (_ ("\nIn “%s”:\n"), total->telling_name);
-      ulp_print_stats (total->telling, top);
+      ulp_print_stats (total->measured.telling, options->top);
     }
+  if (ulp_members_are_matched (total))
+    print_gate (&total->measured, options->has_gate);
 }
 
 static UlpExit
@@ -239,13 +231,13 @@ compare_members (UlpCall *call, UlpLocation *const *places, const Options *optio
       = ulp_members_compare (&total, places[0], places[1], &request, &call->progress, error);
   if (call->json != NULL)
     json_builder_end_array (call->json);
-  if (!done || !write_files (call, total.telling, options, error))
+  if (!done || !write_files (call, total.measured.telling, options, error))
     return ULP_EXIT_ERROR;
 
   if (call->json != NULL)
     ulp_json_members_total (call->json, &total);
   else
-    print_members (call, table, &total, options->top);
+    print_members (call, table, &total, options);
   return total.first_failing != NULL ? ULP_EXIT_DIFFERENT : ULP_EXIT_DONE;
 }
 
@@ -261,9 +253,10 @@ run (UlpCall *call, GError **error)
     return ULP_EXIT_ERROR;
 
   UlpLocation *const places[] = { a, b };
-  if (!check_not_an_input (options.png, places, error)
-      || !check_not_an_input (options.map, places, error))
-    return ULP_EXIT_ERROR;
+  for (int i = 0; i < 2; i++)
+    if (!ulp_check_target (options.png, places[i]->path, error)
+        || !ulp_check_target (options.map, places[i]->path, error))
+      return ULP_EXIT_ERROR;
 
   /* One shape cannot be meant for every member. */
   return !options.form.has_shape && ulp_members_can_match (a, b, options.output)

@@ -38,37 +38,6 @@ parse_index (const char *text, const UlpShape *shape, uint64_t *position, GError
 }
 
 static void
-add_explanation (JsonBuilder *json, const UlpExplanation *self)
-{
-  ulp_json_text (json, "verdict", ulp_verdict_names[self->verdict]);
-  ulp_json_text (json, "output", self->output);
-  ulp_json_count (json, "differing", self->differing);
-  ulp_json_count (json, "proven", self->proven);
-  ulp_json_count (json, "consistent", self->consistent);
-  ulp_json_count (json, "unexplained", self->unexplained);
-  ulp_json_text (json, "summary", self->summary);
-  ulp_json_text (json, "remarks", self->remarks);
-  ulp_json_begin_list (json, "causes");
-  for (guint i = 0; i < self->causes->len; i++)
-    {
-      const UlpCause *cause = ulp_explanation_get_cause (self, i);
-
-      ulp_json_begin_object (json, NULL);
-      ulp_json_text (json, "kind", ulp_cause_kind_names[cause->kind]);
-      ulp_json_text (json, "evidence", ulp_evidence_names[cause->evidence]);
-      ulp_json_text (json, "result", cause->result);
-      ulp_json_text (json, "file", cause->file);
-      ulp_json_count (json, "line", cause->line);
-      ulp_json_count (json, "column", cause->column);
-      ulp_json_text (json, "expression", cause->expression);
-      ulp_json_count (json, "elements", cause->elements);
-      ulp_json_text (json, "message", cause->message);
-      json_builder_end_object (json);
-    }
-  json_builder_end_array (json);
-}
-
-static void
 add_step_number (JsonBuilder *json, const char *name, guint step)
 {
   if (step != ULP_NO_STEP)
@@ -178,14 +147,14 @@ show_explanations (UlpCall *call, const GPtrArray *found, gboolean names_outputs
         }
       return;
     }
-  add_explanation (call->json, found->pdata[0]);
+  ulp_json_explanation (call->json, found->pdata[0]);
   if (found->len == 1)
     return;
   ulp_json_begin_list (call->json, "outputs");
   for (guint i = 0; i < found->len; i++)
     {
       ulp_json_begin_object (call->json, NULL);
-      add_explanation (call->json, found->pdata[i]);
+      ulp_json_explanation (call->json, found->pdata[i]);
       json_builder_end_object (call->json);
     }
   json_builder_end_array (call->json);

@@ -255,25 +255,61 @@ ulp_json_member (JsonBuilder *json, const UlpMember *member, guint top)
 }
 
 void
+ulp_json_totals (JsonBuilder *json, const UlpTotals *totals)
+{
+  ulp_json_count (json, "elements", totals->elements);
+  ulp_json_count (json, "differing", totals->differing);
+  ulp_json_count (json, "beyond_gate", totals->beyond_gate);
+  if (totals->max_is_fraction)
+    ulp_json_real (json, "max_ulp", totals->max_ulp);
+  else
+    ulp_json_count (json, "max_ulp", totals->max_steps);
+  add_relations (json, totals->related);
+}
+
+static void
+add_tolerance (JsonBuilder *json, const char *name, double value)
+{
+  if (isfinite (value))
+    ulp_json_real (json, name, value);
+  else
+    ulp_json_text (json, name, NULL);
+}
+
+void
+ulp_json_tightest_gate (JsonBuilder *json, const UlpTotals *totals)
+{
+  UlpGate gate;
+
+  if (totals == NULL || !ulp_totals_find_tightest_gate (totals, &gate))
+    {
+      ulp_json_text (json, "tightest_gate", NULL);
+      return;
+    }
+  ulp_json_begin_object (json, "tightest_gate");
+  if (gate.max_ulp > 0)
+    ulp_json_real (json, "max_ulp", gate.max_ulp);
+  else
+    ulp_json_count (json, "max_ulp", gate.max_steps);
+  add_tolerance (json, "atol", gate.atol);
+  add_tolerance (json, "rtol", gate.rtol);
+  json_builder_end_object (json);
+}
+
+void
 ulp_json_members_total (JsonBuilder *json, const UlpMembers *total)
 {
   g_autofree char *summary = ulp_members_dup_summary (total);
 
   ulp_json_text (json, "summary", summary);
   ulp_json_text (json, "first_failing", total->first_failing);
-  ulp_json_count (json, "elements", total->elements);
-  ulp_json_count (json, "differing", total->differing);
-  ulp_json_count (json, "beyond_gate", total->beyond_gate);
-  if (total->max_is_fraction)
-    ulp_json_real (json, "max_ulp", total->max_ulp);
-  else
-    ulp_json_count (json, "max_ulp", total->max_steps);
-  add_relations (json, total->related);
+  ulp_json_totals (json, &total->measured);
   ulp_json_text (json, "member", total->telling_name);
-  if (total->telling != NULL)
-    add_layout (json, total->telling);
+  if (total->measured.telling != NULL)
+    add_layout (json, total->measured.telling);
   else
     add_nulls (json, "dtype shape worst extent");
+  ulp_json_tightest_gate (json, ulp_members_are_matched (total) ? &total->measured : NULL);
 }
 
 void
@@ -290,6 +326,37 @@ ulp_json_answers (JsonBuilder *json, const UlpStudy *study)
       for (guint j = 0; j < members->len; j++)
         ulp_json_text (json, NULL, ((const UlpResult *) members->pdata[j])->name);
       json_builder_end_array (json);
+    }
+  json_builder_end_array (json);
+}
+
+void
+ulp_json_explanation (JsonBuilder *json, const UlpExplanation *self)
+{
+  ulp_json_text (json, "verdict", ulp_verdict_names[self->verdict]);
+  ulp_json_text (json, "output", self->output);
+  ulp_json_count (json, "differing", self->differing);
+  ulp_json_count (json, "proven", self->proven);
+  ulp_json_count (json, "consistent", self->consistent);
+  ulp_json_count (json, "unexplained", self->unexplained);
+  ulp_json_text (json, "summary", self->summary);
+  ulp_json_text (json, "remarks", self->remarks);
+  ulp_json_begin_list (json, "causes");
+  for (guint i = 0; i < self->causes->len; i++)
+    {
+      const UlpCause *cause = ulp_explanation_get_cause (self, i);
+
+      ulp_json_begin_object (json, NULL);
+      ulp_json_text (json, "kind", ulp_cause_kind_names[cause->kind]);
+      ulp_json_text (json, "evidence", ulp_evidence_names[cause->evidence]);
+      ulp_json_text (json, "result", cause->result);
+      ulp_json_text (json, "file", cause->file);
+      ulp_json_count (json, "line", cause->line);
+      ulp_json_count (json, "column", cause->column);
+      ulp_json_text (json, "expression", cause->expression);
+      ulp_json_count (json, "elements", cause->elements);
+      ulp_json_text (json, "message", cause->message);
+      json_builder_end_object (json);
     }
   json_builder_end_array (json);
 }

@@ -146,6 +146,13 @@ ulp_h5_has (hid_t parent, const char *name)
   return H5Lexists (parent, name, H5P_DEFAULT) != 0;
 }
 
+gboolean
+ulp_h5_remove (hid_t parent, const char *name, GError **error)
+{
+  return !ulp_h5_has (parent, name) || H5Ldelete (parent, name, H5P_DEFAULT) >= 0
+         || ulp_h5_fail (error);
+}
+
 typedef struct
 {
   char *name;

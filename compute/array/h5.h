@@ -29,6 +29,9 @@ UlpH5 ulp_h5_open_object (hid_t parent, const char *name, GError **error);
 
 gboolean ulp_h5_has (hid_t parent, const char *name);
 
+/* Removes the link, if there is one. */
+gboolean ulp_h5_remove (hid_t parent, const char *name, GError **error);
+
 /* The names in a group: in the order of their creation if that was recorded, else by name, with
  * layer2 before layer10. */
 GStrv ulp_h5_list (hid_t group, GError **error);

@@ -62,6 +62,18 @@ ulp_launch_vary (UlpLaunch *self, const char *const *defines, const char *preamb
 }
 
 UlpLaunch *
+ulp_launch_copy_with_port (UlpLaunch *self, UlpLaunch *port)
+{
+  UlpLaunch *copy = g_atomic_rc_box_dup (sizeof *self, self);
+
+  copy->base = ulp_launch_ref (self);
+  copy->defines = g_strdupv (self->defines);
+  copy->text = g_strdup (self->text);
+  copy->port = port;
+  return copy;
+}
+
+UlpLaunch *
 ulp_launch_ref (UlpLaunch *self)
 {
   return g_atomic_rc_box_acquire (self);

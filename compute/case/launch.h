@@ -72,6 +72,9 @@ UlpLaunch *ulp_launch_new (void);
 
 /* The same launch with more @defines, which may be NULL, and with @preamble before its text. */
 UlpLaunch *ulp_launch_vary (UlpLaunch *self, const char *const *defines, const char *preamble);
+
+/* The same launch with another @port, which may be NULL, and must outlive it. */
+UlpLaunch *ulp_launch_copy_with_port (UlpLaunch *self, UlpLaunch *port);
 UlpLaunch *ulp_launch_ref (UlpLaunch *self);
 void ulp_launch_unref (UlpLaunch *self); /* accepts NULL */
 

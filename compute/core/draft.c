@@ -4,8 +4,80 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define PREFIX ".ulpscope-draft-"
+
+enum
+{
+  SECONDS_IN_A_DAY = 24 * 60 * 60
+};
+
+static char *
+dup_own_prefix (void)
+{
+  return g_strdup_printf (PREFIX "%08x-", g_str_hash (g_get_host_name ()));
+}
+
+/* Its writer holds a lock on a draft. On a shared file system we may not see another machine's
+ * locks, so those drafts get a day. */
+static void
+remove_if_abandoned (const char *path, gboolean is_from_here)
+{
+  int fd = open (path, O_RDWR | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  struct stat info;
+
+  if (fd < 0)
+    return;
+
+  gboolean is_locked_by_us = flock (fd, LOCK_EX | LOCK_NB) == 0,
+           is_in_use = !is_locked_by_us && errno == EWOULDBLOCK;
+  if (!is_in_use && fstat (fd, &info) == 0
+      && ((is_from_here && is_locked_by_us) || time (NULL) - info.st_mtime > SECONDS_IN_A_DAY))
+    unlink (path);
+  close (fd);
+}
+
+/* A process that is killed cannot remove its draft, so the next one to write there does. */
+static void
+sweep (const char *folder, const char *own_prefix)
+{
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; entries != NULL && (name = g_dir_read_name (entries)) != NULL;)
+    if (g_str_has_prefix (name, PREFIX))
+      {
+        g_autofree char *path = g_build_filename (folder, name, NULL);
+
+        remove_if_abandoned (path, g_str_has_prefix (name, own_prefix));
+      }
+}
+
+static gboolean
+create (UlpDraft *self, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (self->target), *prefix = dup_own_prefix ();
+
+  sweep (folder, prefix);
+  for (;;)
+    {
+      g_autofree char *path = g_strconcat (folder, "/", prefix, "XXXXXX", NULL);
+      struct stat info;
+
+      if ((self->fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0666)) < 0)
+        return ulp_fail_errno (error);
+
+      /* Another's sweep may come between creating and locking. */
+      if (flock (self->fd, LOCK_EX) != 0 || fstat (self->fd, &info) != 0 || info.st_nlink > 0)
+        {
+          self->path = g_steal_pointer (&path);
+          return TRUE;
+        }
+      close (self->fd);
+    }
+}
 
 UlpDraft *
 ulp_draft_new (const char *target, GError **error)
@@ -24,15 +96,13 @@ ulp_draft_new (const char *target, GError **error)
       return NULL;
     }
 
-  g_autofree char *folder = g_path_get_dirname (self->target);
-  g_autofree char *path = g_build_filename (folder, ".ulpscope-XXXXXX", NULL);
-  if ((exists && access (self->target, W_OK) != 0)
-      || (self->fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0666)) < 0)
+  if (exists && access (self->target, W_OK) != 0)
     {
       (void) ulp_fail_errno (error);
       return NULL;
     }
-  self->path = g_steal_pointer (&path);
+  if (!create (self, error))
+    return NULL;
   if (exists)
     fchmod (self->fd, (old.st_mode & 0777) | S_IWUSR);
   return g_steal_pointer (&self);

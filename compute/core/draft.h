@@ -1,5 +1,5 @@
 /* A file written beside its name and renamed into place, so that a failure leaves the old one
- * whole. */
+ * whole. Starting one removes those that killed processes left in its folder. */
 #pragma once
 
 #include <glib.h>

@@ -81,6 +81,16 @@ ulp_device_is_home_of (const UlpDevice *self, UlpDialect dialect)
                                                               : ULP_DIALECT_CUDA);
 }
 
+/* A merged result is named as a remote's would be, so that remote comes first. */
+const UlpDevice *
+ulp_devices_find_maker (GPtrArray *devices, const UlpResult *result)
+{
+  g_autofree char *name = ulp_result_dup_device_name (result);
+  const UlpDevice *device = ulp_devices_lookup (devices, name, NULL);
+
+  return device != NULL ? device : ulp_devices_lookup (devices, result->device, NULL);
+}
+
 gboolean
 ulp_device_takes (const UlpDevice *self, UlpDialect dialect)
 {

@@ -70,6 +70,9 @@ const UlpDevice *ulp_devices_lookup (GPtrArray *devices, const char *name, GErro
  */
 gboolean ulp_device_stands_for (const UlpDevice *self, const char *name);
 
+/* The one that could make @result again, available or not; or NULL. */
+const UlpDevice *ulp_devices_find_maker (GPtrArray *devices, const UlpResult *result);
+
 /* Whether it compiles that dialect at all; and whether as its own, which on the CPU each is. */
 gboolean ulp_device_takes (const UlpDevice *self, UlpDialect dialect);
 gboolean ulp_device_is_home_of (const UlpDevice *self, UlpDialect dialect);

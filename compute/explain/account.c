@@ -3,6 +3,7 @@
 void
 ulp_account_clear (UlpAccount *self)
 {
+  g_free (self->name);
   g_free (self->label);
   g_clear_pointer (&self->values, g_bytes_unref);
   ulp_oracle_free (self->oracle);

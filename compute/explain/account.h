@@ -15,12 +15,14 @@ enum
 typedef struct
 {
   const UlpResult *result; /* NULL for exact values, which need no account */
-  char *label;
+  const UlpResult *twin;   /* its other launch, if that gave other bits */
+  char *name, *label;      /* the label says if it is emulated or imported */
   UlpDtype dtype;
   uint64_t count;
   GBytes *values;
 
   UlpLaunch *launch;     /* with the result's own macros */
+  const UlpExact *exact; /* of that launch, if it is known already */
   UlpReplayer *replayer; /* NULL if the engine cannot run it */
   UlpOracle *oracle;
   UlpModel model; /* empty until it is settled */

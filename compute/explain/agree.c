@@ -165,46 +165,41 @@ advise (UlpCauseKind kind)
     }
 }
 
-static void
-add_copy (UlpStudy *study, const UlpResult *result)
+static UlpInquiry *
+inquire (const Agreeing *self, const UlpResult *wanted, const UlpResult *given, GError **error)
 {
-  UlpResult *copy = ulp_result_copy_as (result, result->name);
+  guint output = 0;
 
-  for (guint i = 0; i < result->outputs->len; i++)
-    g_ptr_array_add (copy->outputs, ulp_array_ref (result->outputs->pdata[i]));
-  g_ptr_array_add (study->results, copy);
+  for (gboolean same = TRUE; same && output + 1 < given->outputs->len; output += same)
+    if (!ulp_array_compare_bits (wanted->outputs->pdata[output], given->outputs->pdata[output],
+                                 &same, error))
+      return NULL;
+
+  g_autoptr (UlpSide) a = ulp_result_dup_side (wanted, output),
+                      b = ulp_result_dup_side (given, output);
+  gboolean are_twins = wanted != self->reference;
+  const UlpParty parties[] = {
+    { a, wanted, are_twins ? given : ulp_study_find_twin (self->study, wanted),
+      are_twins ? self->launch : ulp_study_get_launch_of (self->study, wanted->name) },
+    { b, given, are_twins ? wanted : NULL, self->launch },
+  };
+  return ulp_inquiry_new_between (parties, output, self->devices, self->limit, error);
 }
 
 static gboolean
 say_obstacle (const Agreeing *self, const GPtrArray *strict, GString *message, GError **error)
 {
-  g_autoptr (UlpStudy) study = ulp_study_new (self->study->launch);
-  const char *name = ((const UlpResult *) strict->pdata[0])->name;
-  const UlpResult *wanted = strict->len > 1 ? strict->pdata[1] : self->reference,
-                  *twin = ulp_study_find_twin (self->study, self->reference);
-  const char *other = wanted->name;
+  const UlpResult *given = strict->pdata[0],
+                  *wanted = strict->len > 1 ? strict->pdata[1] : self->reference;
 
   /* The study's own result of this name is from another day, or another compiler. */
-  if (g_str_equal (name, other))
+  if (g_str_equal (given->name, wanted->name))
     {
-      ulp_say (message, _ ("It no longer gives the bits of the stored %s."), name);
+      ulp_say (message, _ ("It no longer gives the bits of the stored %s."), given->name);
       return TRUE;
     }
-  add_copy (study, wanted);
-  add_copy (study, strict->pdata[0]);
-  if (wanted == self->reference && twin != NULL)
-    add_copy (study, twin);
 
-  guint output = 0;
-  for (gboolean same = TRUE; output + 1 < study->launch->outputs->len; output++)
-    if (!ulp_array_compare_bits (ulp_study_get_result (study, 0)->outputs->pdata[output],
-                                 ulp_study_get_result (study, 1)->outputs->pdata[output], &same,
-                                 NULL)
-        || !same)
-      break;
-
-  g_autoptr (UlpInquiry) inquiry
-      = ulp_inquiry_new (study, self->devices, other, name, output, self->limit, error);
+  g_autoptr (UlpInquiry) inquiry = inquire (self, wanted, given, error);
   if (inquiry == NULL)
     return FALSE;
 
@@ -354,13 +349,24 @@ is_first_of_device (const UlpStudy *study, guint place)
   return result->status == ULP_STATUS_OK && result->origin != ULP_ORIGIN_IMPORTED;
 }
 
+static gboolean
+accept_slab (const UlpBox *slab, const void *elements, size_t size, gpointer data, GError **error)
+{
+  return TRUE;
+}
+
 GPtrArray *
 ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit, GError **error)
 {
   g_autoptr (GPtrArray) agreements
-      = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_unref);
+      = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_free);
   g_autoptr (GPtrArray) own_reference = NULL;
   Agreeing self = { study, devices, limit, find_reference (study) };
+
+  /* Damage must not pass for bits that no flags give. */
+  for (guint i = 0; self.reference != NULL && i < self.reference->outputs->len; i++)
+    if (!ulp_array_foreach_slab (self.reference->outputs->pdata[i], accept_slab, NULL, error))
+      return NULL;
 
   for (guint i = 0; i < study->results->len; i++)
     {

@@ -15,7 +15,7 @@ ulp_bench_find_device (UlpBench *self, const UlpResult *result)
     self->devices = ulp_devices_find (NULL, NULL, self->limit->progress, NULL);
 
   const UlpDevice *device
-      = self->devices != NULL ? ulp_devices_lookup (self->devices, result->device, NULL) : NULL;
+      = self->devices != NULL ? ulp_devices_find_maker (self->devices, result) : NULL;
   return device != NULL && device->reason == NULL
                  && g_str_equal (device->description, result->description)
              ? device

@@ -44,7 +44,7 @@ may_be_approximate (const UlpResult *result, const UlpSite *site)
 {
   gboolean has_leave
       = g_regex_match_simple ("fast|unsafe|prec-(div|sqrt)=false", result->flags, 0, 0)
-        || (g_str_has_prefix (result->device, "opencl")
+        || (g_regex_match_simple ("(^|-)opencl[0-9]+$", result->device, 0, 0)
             && strstr (result->flags, "correctly-rounded") == NULL);
 
   return get_documented_error (site) > 0

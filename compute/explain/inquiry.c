@@ -30,11 +30,10 @@ ulp_study_find_differing_output (const UlpStudy *study, const char *a, const cha
   return 0;
 }
 
-/* The launch's own, then those of the -D flags. */
+/* The launch's own macros, then those of the -D flags. */
 static UlpLaunch *
-find_launch (const UlpStudy *study, const char *name, const UlpResult *result)
+add_macros (UlpLaunch *launch, const UlpResult *result)
 {
-  UlpLaunch *launch = ulp_study_get_launch_of (study, name);
   g_autoptr (GPtrArray) flags = result != NULL ? ulp_split_flags (result->flags, NULL) : NULL;
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
 
@@ -50,12 +49,15 @@ find_launch (const UlpStudy *study, const char *name, const UlpResult *result)
 }
 
 static gboolean
-open_account (UlpInquiry *self, UlpAccount *account, const UlpSide *side, const char *name,
-              GError **error)
+open_account (UlpAccount *account, const UlpParty *party, GError **error)
 {
-  *account = (UlpAccount){ find_ok_result (self->study, name), ulp_side_dup_label (side),
-                           side->values->dtype, ulp_array_count (side->values) };
-  account->launch = find_launch (self->study, name, account->result);
+  const UlpSide *side = party->side;
+
+  *account = (UlpAccount){ party->result,         party->twin,
+                           g_strdup (side->name), ulp_side_dup_label (side),
+                           side->values->dtype,   ulp_array_count (side->values) };
+  account->launch = add_macros (party->launch, party->result);
+  account->exact = account->launch == party->launch ? party->exact : NULL;
   account->causes = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_cause_free);
   if ((account->values = ulp_array_load (side->values, error)) == NULL
       || (account->standings = ulp_array_allocate (ULP_UINT8, account->count, error)) == NULL)
@@ -114,16 +116,6 @@ settle_accounts (UlpInquiry *self, const guint8 *wanted, GError **error)
   return ulp_progress_check (self->limit.progress, error);
 }
 
-const UlpResult *
-ulp_study_find_twin (const UlpStudy *study, const UlpResult *result)
-{
-  g_autofree char *name = g_str_has_suffix (result->name, ULP_AGAIN)
-                              ? g_strndup (result->name, strlen (result->name) - strlen (ULP_AGAIN))
-                              : g_strconcat (result->name, ULP_AGAIN, NULL);
-
-  return result->origin != ULP_ORIGIN_IMPORTED ? find_ok_result (study, name) : NULL;
-}
-
 static double
 measure_gap (UlpElements a, UlpElements b, uint64_t i)
 {
@@ -138,8 +130,7 @@ static gboolean
 enter_reruns (UlpInquiry *self, const UlpAccount *account, UlpLedger *ledger, gboolean *has_race,
               GError **error)
 {
-  const UlpResult *twin
-      = account->result != NULL ? ulp_study_find_twin (self->study, account->result) : NULL;
+  const UlpResult *twin = account->twin;
   g_autoptr (GBytes) bytes
       = twin != NULL ? ulp_array_load (twin->outputs->pdata[self->output], error) : NULL;
 
@@ -204,30 +195,54 @@ set_limit (UlpInquiry *self, const UlpLimit *limit)
 }
 
 UlpInquiry *
-ulp_inquiry_new (UlpStudy *study, GPtrArray *devices, const char *a, const char *b, guint output,
-                 const UlpLimit *limit, GError **error)
+ulp_inquiry_new_between (const UlpParty parties[2], guint output, GPtrArray *devices,
+                         const UlpLimit *limit, GError **error)
 {
-  g_autoptr (UlpSide) first = ulp_study_dup_side (study, a, output, error);
-  g_autoptr (UlpSide) second = first != NULL ? ulp_study_dup_side (study, b, output, error) : NULL;
-  g_autoptr (UlpPair) pair = second != NULL ? ulp_pair_new (first, second, error) : NULL;
+  g_autoptr (UlpPair) pair = ulp_pair_new (parties[0].side, parties[1].side, error);
 
   if (pair == NULL)
     return NULL;
 
   g_autoptr (UlpInquiry) self = g_new0 (UlpInquiry, 1);
   UlpFindings findings = { pair, self->sides, output };
-  self->explanation
-      = ulp_explanation_new (a, b, ulp_launch_get_output (study->launch, output)->name);
-  self->study = ulp_study_ref (study);
+  self->explanation = ulp_explanation_new (pair->a->name, pair->b->name,
+                                           ulp_launch_get_output (parties[0].launch, output)->name);
   self->output = output;
-  set_limit (self, limit);
   self->bench.devices = devices != NULL ? g_ptr_array_ref (devices) : NULL;
-  return open_account (self, &self->sides[0], first, a, error)
-                 && open_account (self, &self->sides[1], second, b, error)
+  set_limit (self, limit);
+  return open_account (&self->sides[0], &parties[0], error)
+                 && open_account (&self->sides[1], &parties[1], error)
                  && investigate (self, &findings, error)
                  && ulp_judge (self->explanation, &findings, &self->limit, error)
              ? g_steal_pointer (&self)
              : NULL;
+}
+
+static UlpParty
+find_party (const UlpStudy *study, UlpSide *side)
+{
+  const UlpResult *result = find_ok_result (study, side->name);
+  UlpLaunch *launch = ulp_study_get_launch_of (study, side->name);
+
+  return (UlpParty){ side, result, result != NULL ? ulp_study_find_twin (study, result) : NULL,
+                     launch, launch == study->launch ? study->exact : study->port_exact };
+}
+
+UlpInquiry *
+ulp_inquiry_new (UlpStudy *study, GPtrArray *devices, const char *a, const char *b, guint output,
+                 const UlpLimit *limit, GError **error)
+{
+  g_autoptr (UlpSide) first = ulp_study_dup_side (study, a, output, error);
+  g_autoptr (UlpSide) second = first != NULL ? ulp_study_dup_side (study, b, output, error) : NULL;
+
+  if (second == NULL)
+    return NULL;
+
+  const UlpParty parties[] = { find_party (study, first), find_party (study, second) };
+  UlpInquiry *self = ulp_inquiry_new_between (parties, output, devices, limit, error);
+  if (self != NULL)
+    self->study = ulp_study_ref (study);
+  return self;
 }
 
 gboolean

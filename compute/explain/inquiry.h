@@ -9,7 +9,7 @@ typedef struct
   UlpExplanation *explanation;
 
   /* private */
-  UlpStudy *study;
+  UlpStudy *study; /* that owns the parties, or NULL */
   UlpLimit limit;
   UlpProgress progress;
   UlpBench bench;
@@ -17,6 +17,20 @@ typedef struct
   guint output;
   char *obstacle; /* why there is no replay; NULL if there is */
 } UlpInquiry;
+
+/* One side, with what is known of how it came about. */
+typedef struct
+{
+  UlpSide *side;
+  const UlpResult *result; /* NULL for exact values */
+  const UlpResult *twin;   /* the other launch, if that gave other bits */
+  UlpLaunch *launch;
+  const UlpExact *exact; /* of the launch; may be NULL */
+} UlpParty;
+
+/* For results that are in no one study. What @parties point to must outlive the inquiry. */
+UlpInquiry *ulp_inquiry_new_between (const UlpParty parties[2], guint output, GPtrArray *devices,
+                                     const UlpLimit *limit, GError **error);
 
 /* @a and @b name results, or exact values. They are built again on @devices; if that is NULL, on
  * this machine's, which are found when they are first needed. */
@@ -30,8 +44,5 @@ gboolean ulp_inquiry_prepare (UlpInquiry *self, const UlpLimit *limit, GError **
 
 /* The first output in which the two are not one array; 0 if there is none. */
 guint ulp_study_find_differing_output (const UlpStudy *study, const char *a, const char *b);
-
-/* The other launch of the same build, if that gave other bits; otherwise NULL. */
-const UlpResult *ulp_study_find_twin (const UlpStudy *study, const UlpResult *result);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpInquiry, ulp_inquiry_free)

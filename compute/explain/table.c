@@ -48,7 +48,7 @@ ulp_explanation_dup_headline (const UlpExplanation *self)
 static char *
 dup_label (const UlpStudy *study, const char *name)
 {
-  g_autoptr (UlpSide) side = ulp_study_dup_side (study, name, 0, NULL);
+  g_autoptr (UlpSide) side = study != NULL ? ulp_study_dup_side (study, name, 0, NULL) : NULL;
 
   return side != NULL ? ulp_side_dup_label (side) : g_strdup (name);
 }

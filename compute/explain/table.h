@@ -8,7 +8,7 @@
  */
 UlpTable *ulp_tabulate_causes (const UlpExplanation *self, guint most);
 
-/* "Why gcc.strict and cuda.default (emulated) differ" */
+/* "Why gcc.strict and cuda.default (emulated) differ". @study may be NULL. */
 char *ulp_explanation_dup_title (const UlpExplanation *self, const UlpStudy *study);
 
 /* "Rounding. The causes of all 1,738 differences are proven." */

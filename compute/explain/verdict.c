@@ -104,6 +104,13 @@ say_unexplained (GString *text, const UlpExplanation *self, const UlpFindings *f
   return TRUE;
 }
 
+static UlpExact *
+dup_exact (const UlpAccount *account, const UlpLimit *limit, GError **error)
+{
+  return ulp_exact_has_values (account->exact) ? ulp_exact_copy (account->exact)
+                                               : ulp_exact_compute (account->launch, limit, error);
+}
+
 /* Sets *@doubt, unless two different texts have the same exact values. */
 static gboolean
 compare_meanings (const UlpFindings *findings, const UlpLimit *limit, const char **doubt,
@@ -114,8 +121,8 @@ compare_meanings (const UlpFindings *findings, const UlpLimit *limit, const char
   if (a->replayer == b->replayer)
     return TRUE;
 
-  g_autoptr (UlpExact) first = ulp_exact_compute (a->launch, limit, error);
-  g_autoptr (UlpExact) second = first != NULL ? ulp_exact_compute (b->launch, limit, error) : NULL;
+  g_autoptr (UlpExact) first = dup_exact (a, limit, error);
+  g_autoptr (UlpExact) second = first != NULL ? dup_exact (b, limit, error) : NULL;
   if (second == NULL)
     return FALSE;
   *doubt = _ ("The two texts may compute different things: not all their exact values are known.");
@@ -123,8 +130,11 @@ compare_meanings (const UlpFindings *findings, const UlpLimit *limit, const char
       || first->undecided + second->undecided > 0)
     return TRUE;
 
-  g_autoptr (GBytes) x = ulp_array_load (first->values->pdata[findings->output], NULL);
-  g_autoptr (GBytes) y = ulp_array_load (second->values->pdata[findings->output], NULL);
+  g_autoptr (GBytes) x = ulp_array_load (first->values->pdata[findings->output], error);
+  g_autoptr (GBytes) y
+      = x != NULL ? ulp_array_load (second->values->pdata[findings->output], error) : NULL;
+  if (y == NULL)
+    return FALSE;
   *doubt = NULL;
   for (uint64_t i = 0; *doubt == NULL && i < a->count; i++)
     if (ulp_elements_differ (ulp_elements (a->dtype, x), ulp_elements (a->dtype, y), i))

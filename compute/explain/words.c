@@ -37,7 +37,7 @@ static UlpCause *
 new_cause (const UlpAccount *account, UlpCauseKind kind, UlpEvidence evidence,
            const UlpInstruction *place)
 {
-  UlpCause *cause = ulp_cause_new (kind, evidence, account->result->name);
+  UlpCause *cause = ulp_cause_new (kind, evidence, account->name);
 
   if (place != NULL)
     {

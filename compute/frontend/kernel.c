@@ -180,16 +180,6 @@ add_argument (Binder *self, Port *port, guint i, GError **error)
   return TRUE;
 }
 
-/* What a C function returns is one more output. */
-static void
-add_result (UlpLaunch *launch, const UlpLayout *result)
-{
-  g_autoptr (UlpArray) zeros
-      = ulp_array_new_filled (result->dtype, &(UlpShape){ 1, { result->components } }, 0);
-
-  ulp_launch_add_argument (launch, "return", ULP_ACCESS_WRITE, zeros);
-}
-
 static gboolean
 bind_port (Binder *self, Port *port, GError **error)
 {
@@ -198,8 +188,7 @@ bind_port (Binder *self, Port *port, GError **error)
   for (guint i = 0; i < port->texts->len; i++)
     if (!add_argument (self, port, i, error))
       return FALSE;
-  if (ulp_prototype_returns_numbers (port->prototype))
-    add_result (launch, port->prototype->result);
+  ulp_launch_add_returned (launch, port->prototype);
   if (launch->outputs->len > 0)
     ulp_launch_wrap_function (launch, port->prototype);
   if (!launch->is_valid)

@@ -8,6 +8,7 @@ compute_sources += files(
   'layout.c',
   'printed.c',
   'prototype.c',
+  'revise.c',
   'rewrite.c',
   'settings.c',
   'unconstrain.c',

@@ -76,14 +76,23 @@ ulp_launch_split_structs (UlpLaunch *launch, const UlpPrototype *prototype)
   return has_changed;
 }
 
-/* Where the value of the variable @name would go; NULL if it has one, or is no __constant__. */
+/* What follows a variable's name and its lengths. */
 static UlpToken *
-find_missing_value (const UlpOutline *outline, const UlpPiece *piece, UlpToken *name)
+skip_declarator (const UlpPiece *piece, UlpToken *name)
 {
   UlpToken *after = name + 1;
 
   while (ulp_token_is (after, "[") && ulp_token_find_closing (after) < piece->end)
     after = ulp_token_find_closing (after) + 1;
+  return after;
+}
+
+/* Where the value of the variable @name would go; NULL if it has one, or is no __constant__. */
+static UlpToken *
+find_missing_value (const UlpOutline *outline, const UlpPiece *piece, UlpToken *name)
+{
+  UlpToken *after = skip_declarator (piece, name);
+
   return piece->kind != ULP_PIECE_MACRO && piece->kind != ULP_PIECE_FUNCTION
                  && ulp_token_is_one_of (after, ", ;")
                  && ulp_outline_is_marked (outline, piece, "__constant__")
@@ -117,11 +126,28 @@ format_literal (UlpDtype dtype, uint64_t bits)
                           dtype == ULP_FLOAT64 ? "" : "f");
 }
 
+static void
+set_constant (UlpLaunch *launch, const char *name, const char *literals)
+{
+  g_autoptr (UlpOutline) outline = ulp_outline_new (launch->text);
+
+  EACH_PIECE (piece, outline)
+    for (guint i = 0; i < piece->names->len; i++)
+      {
+        UlpToken *after = ulp_token_is (piece->names->pdata[i], name)
+                              ? find_missing_value (outline, piece, piece->names->pdata[i])
+                              : NULL;
+
+        if (after != NULL)
+          ulp_tokens_replace (outline->tokens, after, " = { %s }%s", literals, after->text);
+      }
+  replace_text (launch, outline);
+}
+
 gboolean
 ulp_launch_fill_constant (UlpLaunch *launch, const UlpParameter *constant, UlpArray *value,
                           GError **error)
 {
-  g_autoptr (UlpOutline) outline = ulp_outline_new (launch->text);
   g_autoptr (GString) literals = g_string_new (NULL);
   g_autofree guint8 *bytes = ulp_array_dup_elements (value, error);
 
@@ -134,18 +160,43 @@ ulp_launch_fill_constant (UlpLaunch *launch, const UlpParameter *constant, UlpAr
 
       ulp_list_append (literals, format_literal (field->dtype, bits).text);
     }
-  EACH_PIECE (piece, outline)
-    for (guint i = 0; i < piece->names->len; i++)
-      {
-        UlpToken *after = ulp_token_is (piece->names->pdata[i], constant->name)
-                              ? find_missing_value (outline, piece, piece->names->pdata[i])
-                              : NULL;
-
-        if (after != NULL)
-          ulp_tokens_replace (outline->tokens, after, " = { %s }%s", literals->str, after->text);
-      }
-  replace_text (launch, outline);
+  set_constant (launch, constant->name, literals->str);
   return TRUE;
+}
+
+gboolean
+ulp_launch_copy_constant (UlpLaunch *launch, const char *name, const UlpLaunch *model,
+                          GError **error)
+{
+  g_autoptr (UlpOutline) outline = ulp_outline_new (model->text);
+  g_autoptr (GString) literals = g_string_new (NULL);
+
+  EACH_PIECE (piece, outline)
+    for (guint i = 0; piece->kind == ULP_PIECE_VARIABLE && i < piece->names->len; i++)
+      {
+        UlpToken *open = skip_declarator (piece, piece->names->pdata[i]) + 1;
+
+        if (!ulp_token_is (piece->names->pdata[i], name) || !ulp_token_is (open, "{"))
+          continue;
+        for (UlpToken *token = open + 1, *close = ulp_token_find_closing (open); token < close;
+             token++)
+          g_string_append_printf (literals, "%s%s",
+                                  *token->gap != '\0' && token > open + 1 ? " " : "", token->text);
+        set_constant (launch, name, literals->str);
+        return TRUE;
+      }
+  return ulp_fail (error, ULP_ERROR_USAGE, _ ("the study has no value for “%s”"), name);
+}
+
+void
+ulp_launch_add_returned (UlpLaunch *launch, const UlpPrototype *prototype)
+{
+  if (!ulp_prototype_returns_numbers (prototype))
+    return;
+
+  g_autoptr (UlpArray) zeros = ulp_array_new_filled (
+      prototype->result->dtype, &(UlpShape){ 1, { prototype->result->components } }, 0);
+  ulp_launch_add_argument (launch, "return", ULP_ACCESS_WRITE, zeros);
 }
 
 gboolean

@@ -20,6 +20,13 @@ GStrv ulp_launch_list_empty_constants (const UlpLaunch *launch);
 gboolean ulp_launch_fill_constant (UlpLaunch *launch, const UlpParameter *constant, UlpArray *value,
                                    GError **error);
 
+/* Gives the one called @name the value that it has in the text of @model. */
+gboolean ulp_launch_copy_constant (UlpLaunch *launch, const char *name, const UlpLaunch *model,
+                                   GError **error);
+
+/* What a C function returns is one more output, if it is numbers. */
+void ulp_launch_add_returned (UlpLaunch *launch, const UlpPrototype *prototype);
+
 /* Whether what a C function returns can be an output. */
 gboolean ulp_prototype_returns_numbers (const UlpPrototype *self);
 

@@ -176,6 +176,8 @@ take_assignment (Importer *self, const char *assignment, GError **error)
 static gboolean
 check_complete (const Importer *self, GError **error)
 {
+  guint count = self->study->results->len;
+
   for (guint i = 0; i < self->added->len; i++)
     {
       const UlpResult *result = self->added->pdata[i];
@@ -184,8 +186,9 @@ check_complete (const Importer *self, GError **error)
       if (g_ptr_array_find (result->outputs, NULL, &output))
         return refuse_missing (result, ulp_launch_get_output (self->study->launch, output)->name,
                                error);
+      count += ulp_results_find (self->study->results, result->name) == NULL;
     }
-  return TRUE;
+  return ulp_check_result_count (count, error);
 }
 
 /* Links to the same bits if one of the @stored results has them: that makes them one answer. */
@@ -217,9 +220,8 @@ static gboolean
 write_result (const Importer *self, hid_t results, GPtrArray *stored, const UlpResult *result,
               GError **error)
 {
-  if (ulp_results_find (self->study->results, result->name) != NULL
-      && H5Ldelete (results, result->name, H5P_DEFAULT) < 0)
-    return ulp_h5_fail (error);
+  if (!ulp_h5_remove (results, result->name, error))
+    return FALSE;
 
   g_auto (UlpH5) group = ulp_h5_create_group (results, result->name, error);
   gboolean done = group >= 0 && ulp_result_write_record (group, result, error);

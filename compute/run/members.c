@@ -20,7 +20,7 @@ ulp_members_clear (UlpMembers *self)
 {
   g_free (self->first_failing);
   g_free (self->telling_name);
-  ulp_stats_unref (self->telling);
+  ulp_totals_clear (&self->measured);
 }
 
 static gboolean
@@ -41,35 +41,6 @@ ulp_members_can_match (const UlpLocation *a, const UlpLocation *b, const char *o
   return in_a != NULL && in_b != NULL && is_whole_study (a) == is_whole_study (b);
 }
 
-static int
-rank_interest (const UlpStats *stats)
-{
-  return stats == NULL ? 0 : stats->beyond_gate > 0 ? 3 : stats->differing > 0 ? 2 : 1;
-}
-
-static void
-add_stats (UlpMembers *self, const char *name, UlpStats *stats)
-{
-  self->elements += stats->elements;
-  self->differing += stats->differing;
-  self->beyond_gate += stats->beyond_gate;
-  for (gsize i = 0; i < G_N_ELEMENTS (self->related); i++)
-    self->related[i] += stats->related[i];
-  if (stats->max_ulp > self->max_ulp)
-    {
-      self->max_ulp = stats->max_ulp;
-      self->max_is_fraction = stats->pair->truth != NULL;
-    }
-  if (stats->pair->truth == NULL)
-    self->max_steps = MAX (self->max_steps, stats->max_steps);
-  if (rank_interest (stats) > rank_interest (self->telling))
-    {
-      ulp_set_string (&self->telling_name, name);
-      ulp_stats_unref (self->telling);
-      self->telling = ulp_stats_ref (stats);
-    }
-}
-
 static void
 hand_over (Walk *walk, UlpMember member)
 {
@@ -80,8 +51,8 @@ hand_over (Walk *walk, UlpMember member)
   member.is_first_to_fail = member.status >= ULP_MEMBER_BEYOND && total->first_failing == NULL;
   if (member.is_first_to_fail)
     total->first_failing = g_strdup (member.name);
-  if (member.stats != NULL)
-    add_stats (total, member.name, member.stats);
+  if (member.stats != NULL && ulp_totals_add (&total->measured, member.stats))
+    ulp_set_string (&total->telling_name, member.name);
   walk->request->take (&member, walk->request->data);
 }
 
@@ -168,7 +139,7 @@ ulp_members_compare (UlpMembers *self, const UlpLocation *a, const UlpLocation *
   gboolean done = walk_members (&walk, error);
   g_autoptr (GError) obstacle = walk.first_obstacle;
 
-  if (!done || self->telling != NULL || obstacle == NULL)
+  if (!done || self->measured.telling != NULL || obstacle == NULL)
     return done;
   g_propagate_error (error, g_steal_pointer (&obstacle));
   return FALSE;
@@ -186,7 +157,8 @@ say_verdict (GString *text, const UlpMembers *self)
              ngettext ("%s of %s members fails the gate: “%s”.",
                        "%s of %s members fail the gate; the first is “%s”.", judged - passing),
              ulp_text_count (judged - passing).text, all.text, self->first_failing);
-  else if (self->related[ULP_SAME] == self->elements && self->max_ulp == 0)
+  else if (self->measured.related[ULP_SAME] == self->measured.elements
+           && self->measured.max_ulp == 0)
     ulp_say (text,
              ngettext ("%s member is compared, and has the same values.",
                        "All %s members have the same values.", judged),

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/location.h"
-#include "ulp/stats.h"
+#include "ulp/totals.h"
 
 typedef enum
 {
@@ -45,14 +45,8 @@ typedef struct
   guint members, by_status[ULP_N_MEMBER_STATUSES];
   char *first_failing;
 
-  /* The first member beyond the gate, else the first that differs, else the first measured. */
+  UlpTotals measured;
   char *telling_name;
-  UlpStats *telling;
-
-  /* Over all that were measured. */
-  uint64_t elements, differing, beyond_gate, related[ULP_NAN_MISMATCH + 1], max_steps;
-  double max_ulp;
-  gboolean max_is_fraction;
 } UlpMembers;
 
 /* Whether both stand for several arrays that can be matched by name. */
@@ -63,6 +57,15 @@ gboolean ulp_members_compare (UlpMembers *self, const UlpLocation *a, const UlpL
                               const UlpMembersRequest *request, const UlpProgress *progress,
                               GError **error);
 void ulp_members_clear (UlpMembers *self);
+
+/* Whether every member that holds numbers was measured, so that some gate could pass them all. */
+static inline gboolean
+ulp_members_are_matched (const UlpMembers *self)
+{
+  return self->by_status[ULP_MEMBER_ONLY_A] + self->by_status[ULP_MEMBER_ONLY_B]
+             + self->by_status[ULP_MEMBER_UNMEASURED]
+         == 0;
+}
 
 /* "3 of 12 members fail the gate; the first is “layer4”." */
 char *ulp_members_dup_summary (const UlpMembers *self);

@@ -1,8 +1,12 @@
 compute_sources += files(
+  'accept.c',
   'catalog.c',
+  'check-words.c',
+  'check.c',
   'import.c',
   'location.c',
   'members.c',
+  'merge.c',
   'opening.c',
   'overview.c',
   'plan.c',

@@ -208,10 +208,9 @@ ulp_plan_again (GPtrArray *devices, const UlpStudy *study, GError **error)
   for (guint i = 0; i < study->results->len; i++)
     {
       const UlpResult *result = ulp_study_get_result (study, i);
-      const UlpDevice *device = ulp_devices_lookup (devices, result->device, NULL);
+      const UlpDevice *device = ulp_devices_find_maker (devices, result);
 
-      if (device != NULL && result->origin != ULP_ORIGIN_IMPORTED
-          && !g_str_has_suffix (result->name, ULP_AGAIN))
+      if (device != NULL && ulp_result_is_repeatable (result))
         ulp_plan_repeat (builds, result, device, ulp_study_get_launch_of (study, result->name));
     }
   if (builds->len == 0)

@@ -1,7 +1,6 @@
 #include "run/run.h"
 
 #include "case/bind.h"
-#include "config.h"
 #include "core/parallel.h"
 #include "exact/exact.h"
 #include "frontend/kernel.h"
@@ -78,6 +77,12 @@ run_setup (UlpLaunch *setup, gpointer data, GError **error)
   g_set_error (error, ULP_ERROR, ULP_ERROR_KERNEL, _ ("no device ran “%s”: %s"), setup->kernel,
                first_failure != NULL ? first_failure : "");
   return NULL;
+}
+
+UlpArray *
+ulp_run_setup (UlpLaunch *setup, GPtrArray *devices, const UlpLimit *limit, GError **error)
+{
+  return run_setup (setup, &(Runner){ .devices = devices, .limit = *limit }, error);
 }
 
 static gboolean
@@ -217,26 +222,29 @@ skip_unable_devices (const Runner *self)
     }
 }
 
+UlpExact *
+ulp_run_exact (UlpLaunch *launch, const UlpLimit *limit, GError **error)
+{
+  g_autoptr (UlpExact) exact = ulp_exact_compute (launch, limit, error);
+
+  return exact != NULL && ulp_launch_clear_padding (launch, exact->values, error)
+                 && ulp_launch_clear_padding (launch, exact->residuals, error)
+             ? g_steal_pointer (&exact)
+             : NULL;
+}
+
 static gboolean
 compute_exact (const Runner *self, UlpLaunch *launch, UlpExact **exact, GError **error)
 {
-  return launch == NULL
-         || ((*exact = ulp_exact_compute (launch, &self->limit, error)) != NULL
-             && ulp_launch_clear_padding (launch, (*exact)->values, error)
-             && ulp_launch_clear_padding (launch, (*exact)->residuals, error));
+  return launch == NULL || (*exact = ulp_run_exact (launch, &self->limit, error)) != NULL;
 }
 
 static UlpStudy *
 run_builds (Runner *self, const char *command, gboolean with_exact, GError **error)
 {
-  g_autoptr (UlpStudy) study = ulp_study_new (self->launch);
+  g_autoptr (UlpStudy) study = ulp_study_new_made_by (self->launch, command);
   g_autoptr (GPtrArray) distinct = self->distinct = g_ptr_array_new ();
   g_autofree GPtrArray **results = self->results = g_new0 (GPtrArray *, self->builds->len);
-  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
-
-  study->command = g_strdup (command);
-  study->version = g_strdup (ULP_VERSION);
-  study->created = g_date_time_format (now, "%Y-%m-%dT%H:%M:%SZ");
 
   g_mutex_init (&self->lock);
   gboolean done = run_lanes (self, error);

@@ -29,6 +29,13 @@ UlpStudy *ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOpt
 UlpStudy *ulp_run_builds (UlpLaunch *launch, GArray *builds, const char *command,
                           gboolean with_exact, const UlpLimit *limit, GError **error);
 
+/* Runs a kernel that computes an input, and gives its one output. */
+UlpArray *ulp_run_setup (UlpLaunch *setup, GPtrArray *devices, const UlpLimit *limit,
+                         GError **error);
+
+/* Exact values as a study keeps them. */
+UlpExact *ulp_run_exact (UlpLaunch *launch, const UlpLimit *limit, GError **error);
+
 /* Runs a study's own kernel and inputs again, with its flags, on those of its devices that are
  * here. */
 UlpStudy *ulp_run_again (const UlpStudy *study, GPtrArray *devices, const UlpProgress *progress,

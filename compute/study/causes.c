@@ -111,13 +111,6 @@ read_fields (hid_t group, const Field *fields, gpointer record, GError **error)
   return done;
 }
 
-static gboolean
-remove_link (hid_t parent, const char *name, GError **error)
-{
-  return !ulp_h5_has (parent, name) || H5Ldelete (parent, name, H5P_DEFAULT) >= 0
-         || ulp_h5_fail (error);
-}
-
 gboolean
 ulp_causes_write (hid_t file, const UlpExplanation *explanation, GError **error)
 {
@@ -128,7 +121,7 @@ ulp_causes_write (hid_t file, const UlpExplanation *explanation, GError **error)
   g_auto (UlpH5) all = ulp_h5_has (file, GROUP) ? ulp_h5_open_object (file, GROUP, error)
                                                 : ulp_h5_create_group (file, GROUP, error);
 
-  if (all < 0 || !remove_link (all, name, error) || !remove_link (all, reversed, error))
+  if (all < 0 || !ulp_h5_remove (all, name, error) || !ulp_h5_remove (all, reversed, error))
     return FALSE;
 
   g_auto (UlpH5) group = ulp_h5_create_group (all, name, error);
@@ -206,7 +199,7 @@ ulp_causes_forget (hid_t file, const char *name, GError **error)
       g_auto (GStrv) parts = g_strsplit (*pair, ",", 3);
 
       if ((g_str_equal (parts[0], name) || g_strcmp0 (parts[1], name) == 0)
-          && !remove_link (all, *pair, error))
+          && !ulp_h5_remove (all, *pair, error))
         return FALSE;
     }
   return pairs != NULL;
@@ -215,7 +208,7 @@ ulp_causes_forget (hid_t file, const char *name, GError **error)
 gboolean
 ulp_agreements_write (hid_t file, const GPtrArray *agreements, GError **error)
 {
-  gboolean done = remove_link (file, AGREEMENT_GROUP, error);
+  gboolean done = ulp_h5_remove (file, AGREEMENT_GROUP, error);
 
   if (!done || agreements->len == 0)
     return done;

@@ -89,28 +89,27 @@ ulp_explanation_is_about (const UlpExplanation *self, const char *a, const char 
 UlpAgreement *
 ulp_agreement_new (const char *name)
 {
-  UlpAgreement *self = g_atomic_rc_box_new (UlpAgreement);
-
-  *self = (UlpAgreement){
-    g_strdup (name), g_strdup (""), g_strdup (""), g_strdup (""), g_strdup (""), FALSE, NAN
-  };
-  return self;
+  return ulp_agreement_copy_as (&(UlpAgreement){ NULL, "", "", "", "", FALSE, NAN }, name);
 }
 
-static void
-clear_agreement (gpointer data)
+UlpAgreement *
+ulp_agreement_copy_as (const UlpAgreement *self, const char *name)
 {
-  UlpAgreement *self = data;
+  UlpAgreement *copy = g_new (UlpAgreement, 1);
 
+  *copy = (UlpAgreement){ g_strdup (name),        g_strdup (self->flags),   g_strdup (self->change),
+                          g_strdup (self->paste), g_strdup (self->message), self->identical,
+                          self->slowdown };
+  return copy;
+}
+
+void
+ulp_agreement_free (UlpAgreement *self)
+{
   g_free (self->name);
   g_free (self->flags);
   g_free (self->change);
   g_free (self->paste);
   g_free (self->message);
-}
-
-void
-ulp_agreement_unref (UlpAgreement *self)
-{
-  g_atomic_rc_box_release_full (self, clear_agreement);
+  g_free (self);
 }

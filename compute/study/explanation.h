@@ -83,7 +83,8 @@ typedef struct
 } UlpAgreement;
 
 UlpAgreement *ulp_agreement_new (const char *name);
-void ulp_agreement_unref (UlpAgreement *self);
+UlpAgreement *ulp_agreement_copy_as (const UlpAgreement *self, const char *name);
+void ulp_agreement_free (UlpAgreement *self);
 
 UlpCause *ulp_cause_new (UlpCauseKind kind, UlpEvidence evidence, const char *result);
 void ulp_cause_free (UlpCause *self);

@@ -104,13 +104,26 @@ read_layout (hid_t group, UlpArgument *argument, GError **error)
 }
 
 static gboolean
+get_names (hid_t group, const char *attribute, GStrv *names, GError **error)
+{
+  if (!ulp_h5_get_texts (group, attribute, names, error))
+    return FALSE;
+  for (GStrv name = *names; *name != NULL; name++)
+    if (strchr (*name, '/') != NULL || **name == '\0' || g_str_equal (*name, ".")
+        || g_str_equal (*name, ".."))
+      return ulp_fail (error, ULP_ERROR_FORMAT,
+                       _ ("“%s”, among its %s, is a path and not a plain name"), *name, attribute);
+  return TRUE;
+}
+
+static gboolean
 read_inputs (Loader *self, const char *name, UlpLaunch *launch, GError **error)
 {
   g_auto (UlpH5) group = ulp_h5_open_object (self->file, name, error);
   g_auto (GStrv) names = NULL;
   g_auto (GStrv) access = NULL;
 
-  if (group < 0 || !ulp_h5_get_texts (group, "arguments", &names, error)
+  if (group < 0 || !get_names (group, "arguments", &names, error)
       || !ulp_h5_get_texts (group, "access", &access, error))
     return FALSE;
   for (guint i = 0; names[i] != NULL; i++)
@@ -134,8 +147,7 @@ read_sources (hid_t group, hid_t files, UlpLaunch *launch, GError **error)
 {
   g_auto (GStrv) names = NULL;
 
-  if (ulp_h5_has_attribute (group, "sources")
-      && !ulp_h5_get_texts (group, "sources", &names, error))
+  if (ulp_h5_has_attribute (group, "sources") && !get_names (group, "sources", &names, error))
     return FALSE;
 
   guint count = names != NULL ? g_strv_length (names) : 0;
@@ -235,6 +247,8 @@ read_results (Loader *self, GError **error)
   g_auto (UlpH5) group = ulp_h5_open_object (self->file, "results", error);
   g_auto (GStrv) names = group >= 0 ? ulp_h5_list (group, error) : NULL;
 
+  if (names != NULL && !ulp_check_result_count (g_strv_length (names), error))
+    return FALSE;
   for (GStrv name = names; name != NULL && *name != NULL; name++)
     if (!read_result (self, group, *name, error))
       {

@@ -222,6 +222,31 @@ ulp_study_save (const UlpStudy *self, const char *path, GError **error)
 }
 
 static gboolean
+replace_study (hid_t file, gpointer study, GError **error)
+{
+  static const char *const attributes[]
+      = { "format", "format_version", "version", "created", "command" };
+  static const char *const groups[] = { "case",         "case" ULP_PORT_MARK,
+                                        "inputs",       "inputs" ULP_PORT_MARK,
+                                        "results",      "causes",
+                                        ULP_EXACT_NAME, ULP_EXACT_NAME ULP_PORT_MARK };
+
+  for (gsize i = 0; i < G_N_ELEMENTS (attributes); i++)
+    if (H5Adelete (file, attributes[i]) < 0)
+      return ulp_h5_fail (error);
+  for (gsize i = 0; i < G_N_ELEMENTS (groups); i++)
+    if (!ulp_h5_remove (file, groups[i], error))
+      return FALSE;
+  return write_study (file, study, error);
+}
+
+gboolean
+ulp_study_file_replace (const char *path, const UlpStudy *study, GError **error)
+{
+  return ulp_h5_amend (path, replace_study, (gpointer) study, error);
+}
+
+static gboolean
 write_explanation (hid_t file, gpointer explanation, GError **error)
 {
   return ulp_causes_write (file, explanation, error);

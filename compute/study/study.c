@@ -1,104 +1,15 @@
 #include "study/study.h"
 
+#include "config.h"
 #include "core/error.h"
 #include "ulp/sentence.h"
-#include "ulp/stats.h"
 
-const char *const ulp_status_names[] = { "ok", "skipped", "failed", NULL };
-const char *const ulp_origin_names[] = { "run", "emulated", "imported", NULL };
-
-const UlpResultText ulp_result_texts[] = {
-  { "device", G_STRUCT_OFFSET (UlpResult, device) },
-  { "profile", G_STRUCT_OFFSET (UlpResult, profile) },
-  { "flags", G_STRUCT_OFFSET (UlpResult, flags) },
-  { "source", G_STRUCT_OFFSET (UlpResult, source) },
-  { "compiler", G_STRUCT_OFFSET (UlpResult, compiler) },
-  { "host", G_STRUCT_OFFSET (UlpResult, host) },
-  { "description", G_STRUCT_OFFSET (UlpResult, description) },
-  { "message", G_STRUCT_OFFSET (UlpResult, message) },
-  { "log", G_STRUCT_OFFSET (UlpResult, log) },
-  { NULL, 0 },
-};
-
-UlpResult *
-ulp_result_new (const char *name)
+gboolean
+ulp_check_result_count (guint count, GError **error)
 {
-  UlpResult *self = g_new0 (UlpResult, 1);
-
-  self->name = g_utf8_make_valid (name, -1);
-  self->outputs = ulp_array_list_new ();
-  for (const UlpResultText *text = ulp_result_texts; text->name != NULL; text++)
-    G_STRUCT_MEMBER (char *, self, text->offset) = g_strdup ("");
-  return self;
-}
-
-UlpResult *
-ulp_results_find (const GPtrArray *results, const char *name)
-{
-  for (guint i = 0; i < results->len; i++)
-    if (g_str_equal (((const UlpResult *) results->pdata[i])->name, name))
-      return results->pdata[i];
-  return NULL;
-}
-
-UlpResult *
-ulp_result_copy_as (const UlpResult *self, const char *name)
-{
-  UlpResult *copy = ulp_result_new (name);
-
-  copy->origin = self->origin;
-  copy->status = self->status;
-  copy->seconds = self->seconds;
-  for (const UlpResultText *text = ulp_result_texts; text->name != NULL; text++)
-    ulp_set_string (G_STRUCT_MEMBER_P (copy, text->offset),
-                    G_STRUCT_MEMBER (char *, self, text->offset));
-  return copy;
-}
-
-void
-ulp_result_free (UlpResult *self)
-{
-  for (const UlpResultText *text = ulp_result_texts; text->name != NULL; text++)
-    g_free (G_STRUCT_MEMBER (char *, self, text->offset));
-  g_free (self->name);
-  g_ptr_array_unref (self->outputs);
-  g_free (self);
-}
-
-const char *
-ulp_result_get_caveat (const UlpResult *self)
-{
-  if (self->origin == ULP_ORIGIN_RUN)
-    return NULL;
-  return self->origin == ULP_ORIGIN_EMULATED ? _ ("emulated") : _ ("imported");
-}
-
-const char *
-ulp_status_get_label (UlpStatus status)
-{
-  return status == ULP_STATUS_OK        ? _ ("ok")
-         : status == ULP_STATUS_SKIPPED ? _ ("skipped")
-                                        : _ ("failed");
-}
-
-UlpExact *
-ulp_exact_new (void)
-{
-  UlpExact *self = g_new0 (UlpExact, 1);
-
-  self->message = g_strdup ("");
-  self->values = ulp_array_list_new ();
-  self->residuals = ulp_array_list_new ();
-  return self;
-}
-
-void
-ulp_exact_free (UlpExact *self)
-{
-  g_free (self->message);
-  g_ptr_array_unref (self->values);
-  g_ptr_array_unref (self->residuals);
-  g_free (self);
+  return count <= ULP_MAX_RESULTS
+         || ulp_fail (error, ULP_ERROR_UNSUPPORTED, _ ("a study holds at most %s results"),
+                      ulp_text_count (ULP_MAX_RESULTS).text);
 }
 
 UlpStudy *
@@ -107,9 +18,21 @@ ulp_study_new (UlpLaunch *launch)
   UlpStudy *self = g_atomic_rc_box_new0 (UlpStudy);
 
   self->launch = ulp_launch_ref (launch);
-  self->agreements = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_unref);
+  self->agreements = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_free);
   self->explanations = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_explanation_unref);
   self->results = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_result_free);
+  return self;
+}
+
+UlpStudy *
+ulp_study_new_made_by (UlpLaunch *launch, const char *command)
+{
+  UlpStudy *self = ulp_study_new (launch);
+  g_autoptr (GDateTime) now = g_date_time_new_now_utc ();
+
+  self->command = g_strdup (command);
+  self->version = g_strdup (ULP_VERSION);
+  self->created = g_date_time_format (now, "%Y-%m-%dT%H:%M:%SZ");
   return self;
 }
 
@@ -142,6 +65,59 @@ ulp_study_unref (UlpStudy *self)
     g_atomic_rc_box_release_full (self, clear_study);
 }
 
+/* The study's array with the bits of @array, or else that. */
+static UlpArray *
+find_same_bits (const UlpStudy *self, guint output, UlpArray *array, GError **error)
+{
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+
+  for (guint i = 0; i < self->results->len; i++)
+    {
+      const UlpResult *other = ulp_study_get_result (self, i);
+      UlpArray *known = other->status == ULP_STATUS_OK ? other->outputs->pdata[output] : NULL;
+      gboolean same = known == array;
+
+      if (!same && known != NULL && g_hash_table_add (seen, known)
+          && !ulp_array_compare_bits (known, array, &same, error))
+        return NULL;
+      if (same)
+        return known;
+    }
+  return array;
+}
+
+UlpResult *
+ulp_study_add_copy (UlpStudy *self, const UlpResult *result, const char *name, GError **error)
+{
+  g_autoptr (UlpResult) copy = ulp_result_copy_as (result, name);
+
+  if (!ulp_check_result_count (self->results->len + 1, error))
+    return NULL;
+  for (guint i = 0; i < result->outputs->len; i++)
+    {
+      UlpArray *array = find_same_bits (self, i, result->outputs->pdata[i], error);
+
+      if (array == NULL)
+        return NULL;
+      g_ptr_array_add (copy->outputs, ulp_array_ref (array));
+    }
+  g_ptr_array_add (self->results, copy);
+  return g_steal_pointer (&copy);
+}
+
+const UlpResult *
+ulp_study_find_twin (const UlpStudy *self, const UlpResult *result)
+{
+  g_autofree char *name = g_str_has_suffix (result->name, ULP_AGAIN)
+                              ? g_strndup (result->name, strlen (result->name) - strlen (ULP_AGAIN))
+                              : g_strconcat (result->name, ULP_AGAIN, NULL);
+  const UlpResult *twin = ulp_results_find (self->results, name);
+
+  return result->origin != ULP_ORIGIN_IMPORTED && twin != NULL && twin->status == ULP_STATUS_OK
+             ? twin
+             : NULL;
+}
+
 static UlpSide *
 refuse_side (const char *name, UlpStatus status, const char *message, GError **error)
 {
@@ -150,18 +126,11 @@ refuse_side (const char *name, UlpStatus status, const char *message, GError **e
   return NULL;
 }
 
-static gboolean
-has_values (const UlpExact *exact)
-{
-  return exact != NULL && exact->status == ULP_STATUS_OK;
-}
-
 static UlpSide *
 dup_exact_side (const UlpExact *exact, const char *name, guint output, GError **error)
 {
-  return has_values (exact) ? ulp_side_new (name, NULL, exact->values->pdata[output],
-                                            exact->residuals->pdata[output])
-                            : refuse_side (name, exact->status, exact->message, error);
+  return ulp_exact_has_values (exact) ? ulp_exact_dup_side (exact, name, output)
+                                      : refuse_side (name, exact->status, exact->message, error);
 }
 
 char *
@@ -169,25 +138,13 @@ ulp_study_compare_ports (const UlpStudy *self, const UlpProgress *progress, GErr
 {
   uint64_t differing = 0, elements = 0;
 
-  for (guint i = 0;
-       has_values (self->exact) && has_values (self->port_exact) && i < self->exact->values->len;
-       i++)
-    {
-      g_autoptr (UlpSide) a
-          = ulp_side_new (ULP_EXACT_NAME, NULL, self->exact->values->pdata[i], NULL);
-      g_autoptr (UlpSide) b = ulp_side_new (ULP_EXACT_NAME ULP_PORT_MARK, NULL,
-                                            self->port_exact->values->pdata[i], NULL);
-      g_autoptr (UlpPair) pair = ulp_pair_new (a, b, error);
-      g_autoptr (UlpStats) stats
-          = pair != NULL ? ulp_stats_compute (pair, NULL, 0, progress, error) : NULL;
-
-      if (stats == NULL)
-        return NULL;
-      differing += stats->differing;
-      elements += stats->elements;
-    }
+  if (ulp_exact_has_values (self->exact) && ulp_exact_has_values (self->port_exact)
+      && !ulp_exact_count_differing (self->exact, self->port_exact, &differing, progress, error))
+    return NULL;
   if (differing == 0)
     return g_strdup ("");
+  for (guint i = 0; i < self->exact->values->len; i++)
+    elements += ulp_array_count (self->exact->values->pdata[i]);
   return g_strdup_printf (
       _ ("%s and %s compute different things: their exact values differ in %s of %s elements."),
       self->launch->source_name, self->launch->port->source_name, ulp_text_count (differing).text,
@@ -228,15 +185,14 @@ ulp_study_dup_side (const UlpStudy *self, const char *name, guint output, GError
 
       if (g_strcmp0 (result->name, name) == 0)
         return result->status == ULP_STATUS_OK
-                   ? ulp_side_new (name, ulp_result_get_caveat (result),
-                                   result->outputs->pdata[output], NULL)
+                   ? ulp_result_dup_side (result, output)
                    : refuse_side (name, result->status, result->message, error);
       if (result->status == ULP_STATUS_OK)
         ulp_list_append (names, result->name);
     }
   if (ulp_study_has_exact (self))
     ulp_list_append (names, ULP_EXACT_NAME);
-  if (has_values (self->port_exact))
+  if (ulp_exact_has_values (self->port_exact))
     ulp_list_append (names, ULP_EXACT_NAME ULP_PORT_MARK);
   if (name == NULL)
     g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
@@ -250,11 +206,7 @@ ulp_study_dup_side (const UlpStudy *self, const char *name, guint output, GError
 static gboolean
 answer_takes (gconstpointer answer, gconstpointer candidate)
 {
-  const UlpResult *first = ((const GPtrArray *) answer)->pdata[0], *result = candidate;
-
-  return memcmp (first->outputs->pdata, result->outputs->pdata,
-                 first->outputs->len * sizeof (gpointer))
-         == 0;
+  return ulp_results_are_one_answer (((const GPtrArray *) answer)->pdata[0], candidate);
 }
 
 GPtrArray *

@@ -2,58 +2,13 @@
 #pragma once
 
 #include "case/launch.h"
-#include "core/progress.h"
+#include "study/exact-values.h"
 #include "study/explanation.h"
-#include "ulp/pair.h"
 
-#define ULP_EXACT_NAME "exact"
-
-/* Marks what comes from the second of two ports. */
-#define ULP_PORT_MARK "-2"
-
-/* Ends the name of a second launch that gave other bits. */
-#define ULP_AGAIN ".again"
-
-typedef enum
+enum
 {
-  ULP_STATUS_OK,
-  ULP_STATUS_SKIPPED,
-  ULP_STATUS_FAILED
-} UlpStatus;
-typedef enum
-{
-  ULP_ORIGIN_RUN,
-  ULP_ORIGIN_EMULATED,
-  ULP_ORIGIN_IMPORTED
-} UlpOrigin;
-
-/* NULL-terminated, and as the file and JSON spell them. */
-extern const char *const ulp_status_names[];
-extern const char *const ulp_origin_names[];
-
-/* No text is ever NULL. */
-typedef struct
-{
-  char *name; /* DEVICE.PROFILE */
-  UlpOrigin origin;
-  UlpStatus status;
-  char *device, *profile, *flags, *source, *compiler, *host;
-  char *description;        /* of the device */
-  char *message;            /* why it is not ok, or what else to know about it */
-  char *log;                /* what the compiler and the kernel printed */
-  double seconds;           /* in the kernel */
-  gboolean did_not_compile; /* not kept in the file */
-  GPtrArray *outputs;       /* UlpArray, as the launch's outputs; empty unless it is ok */
-} UlpResult;
-
-typedef struct
-{
-  UlpStatus status;
-  char *message;
-  double seconds;
-  uint64_t assumed_ties, undecided;
-  GPtrArray *values, *residuals; /* UlpArray, as the launch's outputs; empty unless it is ok */
-} UlpExact;
+  ULP_MAX_RESULTS = 4096
+};
 
 /* Shared by reference, and immutable once it is filled in, but that one thread may replace its
  * lists of explanations and agreements. Outputs with the same bits are one UlpArray, so that
@@ -71,33 +26,13 @@ typedef struct
   char *version;           /* of the program that made it */
 } UlpStudy;
 
-UlpResult *ulp_result_new (const char *name);
-void ulp_result_free (UlpResult *self);
-
-/* NULL if none of the @results is called @name. */
-UlpResult *ulp_results_find (const GPtrArray *results, const char *name);
-
-/* The same record under another name, with no outputs. */
-UlpResult *ulp_result_copy_as (const UlpResult *self, const char *name);
-
-/* "emulated" or "imported", translated; NULL for a result that really ran. */
-const char *ulp_result_get_caveat (const UlpResult *self);
-
-const char *ulp_status_get_label (UlpStatus status);
-
-/* The texts of a result that are stored under their members' names. NULL-terminated. */
-typedef struct
-{
-  const char *name;
-  glong offset;
-} UlpResultText;
-
-extern const UlpResultText ulp_result_texts[];
-
-UlpExact *ulp_exact_new (void);
-void ulp_exact_free (UlpExact *self);
+/* Whether a study may hold so many. */
+gboolean ulp_check_result_count (guint count, GError **error);
 
 UlpStudy *ulp_study_new (UlpLaunch *launch);
+
+/* One that this program makes now, by @command. */
+UlpStudy *ulp_study_new_made_by (UlpLaunch *launch, const char *command);
 UlpStudy *ulp_study_ref (UlpStudy *self);
 void ulp_study_unref (UlpStudy *self); /* accepts NULL */
 
@@ -110,8 +45,16 @@ ulp_study_get_result (const UlpStudy *self, guint i)
 static inline gboolean
 ulp_study_has_exact (const UlpStudy *self)
 {
-  return self->exact != NULL && self->exact->status == ULP_STATUS_OK;
+  return ulp_exact_has_values (self->exact);
 }
+
+/* Adds a copy of @result, called @name, and lends it. Each of its outputs is the array that the
+ * study has for those bits, if it has one. */
+UlpResult *ulp_study_add_copy (UlpStudy *self, const UlpResult *result, const char *name,
+                               GError **error);
+
+/* The other launch of the same build, if that gave other bits; otherwise NULL. */
+const UlpResult *ulp_study_find_twin (const UlpStudy *self, const UlpResult *result);
 
 /* One output of the result called @name, or of "exact". A wrong or NULL @name lists the right ones.
  */
@@ -139,6 +82,4 @@ void ulp_study_add_explanation (UlpStudy *self, UlpExplanation *explanation);
  * the order of their first members. */
 GPtrArray *ulp_study_group_answers (const UlpStudy *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpResult, ulp_result_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpExact, ulp_exact_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpStudy, ulp_study_unref)

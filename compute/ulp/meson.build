@@ -7,4 +7,5 @@ compute_sources += files(
   'scale.c',
   'sentence.c',
   'stats.c',
+  'totals.c',
 )

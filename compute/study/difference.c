@@ -1,0 +1,223 @@
+#include "study/difference.h"
+
+#include "core/error.h"
+#include "ulp/sentence.h"
+
+/* Lines @first to @last of the newer text, counted from 1. */
+typedef struct
+{
+  guint first, last;
+} Lines;
+
+static GStrv
+split_lines (const char *text)
+{
+  g_autoptr (GString) plain = g_string_new (text);
+
+  g_string_replace (plain, "\r\n", "\n", 0);
+  return g_strsplit (plain->str, "\n", -1);
+}
+
+/* The marks around an include hold the source's name, which may be another. */
+static gboolean
+is_same_line (const char *a, const char *b)
+{
+  return g_str_equal (a, b) || (g_str_has_prefix (a, "#line ") && g_str_has_prefix (b, "#line "));
+}
+
+static gboolean
+find_edit (const char *text, const char *former, Lines *edit)
+{
+  g_auto (GStrv) a = split_lines (text), b = split_lines (former);
+  guint a_end = g_strv_length (a), b_end = g_strv_length (b), start = 0;
+
+  while (start < MIN (a_end, b_end) && is_same_line (a[start], b[start]))
+    start++;
+  for (; start < MIN (a_end, b_end) && is_same_line (a[a_end - 1], b[b_end - 1]); b_end--)
+    a_end--;
+  *edit = (Lines){ start + 1, MAX (a_end, start + 1) };
+  return start < MAX (a_end, b_end);
+}
+
+static void
+list_edit (GString *list, const char *name, const char *text, const char *former)
+{
+  Lines edit;
+
+  if (!find_edit (text, former, &edit))
+    return;
+
+  g_autofree char *place
+      = edit.first == edit.last
+            ? g_strdup_printf (_ ("line %u of %s"), edit.first, name)
+            : g_strdup_printf (_ ("lines %u–%u of %s"), edit.first, edit.last, name);
+  ulp_list_append (list, place);
+}
+
+/* A study keeps the second file of one name as 2-NAME. */
+static gboolean
+is_same_include (const UlpInclude *a, const UlpInclude *b)
+{
+  return g_str_has_suffix (a->name, b->name) || g_str_has_suffix (b->name, a->name);
+}
+
+char *
+ulp_launch_list_edits (const UlpLaunch *self, const UlpLaunch *former)
+{
+  GString *list = g_string_new (NULL);
+
+  list_edit (list, self->source_name, self->source, former->source);
+  for (guint i = 0; i < self->includes->len; i++)
+    {
+      const UlpInclude *include = self->includes->pdata[i],
+                       *old = i < former->includes->len ? former->includes->pdata[i] : NULL;
+
+      if (old != NULL && is_same_include (include, old))
+        list_edit (list, include->name, include->text, old->text);
+      else
+        ulp_list_append (list, include->name);
+    }
+  for (guint i = self->includes->len; i < former->includes->len; i++)
+    ulp_list_append (list, ((const UlpInclude *) former->includes->pdata[i])->name);
+  return g_string_free (list, list->len == 0);
+}
+
+/* Takes both texts. */
+static gboolean
+check_same_text (const char *subject, char *own, char *other, GError **error)
+{
+  g_autofree char *a = own, *b = other;
+
+  return g_str_equal (a, b)
+         || ulp_fail (error, ULP_ERROR_USAGE, _ ("%s: “%s” against “%s”"), subject, a, b);
+}
+
+static char *
+describe_sides (const uint64_t *sides)
+{
+  return g_strdup_printf ("%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT ",%" G_GUINT64_FORMAT,
+                          sides[0], sides[1], sides[2]);
+}
+
+static int
+compare_texts (const void *a, const void *b)
+{
+  return strcmp (*(char *const *) a, *(char *const *) b);
+}
+
+static char *
+describe_defines (const UlpLaunch *launch)
+{
+  g_auto (GStrv) sorted = g_strdupv (launch->defines);
+
+  qsort (sorted, g_strv_length (sorted), sizeof *sorted, compare_texts);
+  return g_strjoinv (" ", sorted);
+}
+
+static char *
+describe_arguments (const UlpLaunch *launch)
+{
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < launch->arguments->len; i++)
+    {
+      ulp_list_append (list, ulp_launch_get_argument (launch, i)->name);
+      if (ulp_launch_get_argument (launch, i)->access >= ULP_ACCESS_WRITE)
+        g_string_append_printf (list, " (%s)", _ ("output"));
+    }
+  return g_string_free (list, FALSE);
+}
+
+static gboolean
+check_same_kernel (const UlpLaunch *self, const UlpLaunch *other, GError **error)
+{
+  g_autofree char *edits = ulp_launch_list_edits (self, other);
+
+  if (!check_same_text (_ ("the kernel is another"), g_strdup (self->kernel),
+                        g_strdup (other->kernel), error)
+      || (ulp_launch_get_dialect (self) != ulp_launch_get_dialect (other)
+          && !check_same_text (_ ("the source is another"), g_strdup (self->source_name),
+                               g_strdup (other->source_name), error)))
+    return FALSE;
+  if (edits != NULL)
+    return ulp_fail (error, ULP_ERROR_USAGE, _ ("the kernel’s source differs in %s"), edits);
+  return check_same_text (_ ("the macros differ"), describe_defines (self),
+                          describe_defines (other), error)
+         && check_same_text (_ ("the arguments differ"), describe_arguments (self),
+                             describe_arguments (other), error);
+}
+
+static char *
+describe_type (const UlpArray *array)
+{
+  g_autofree char *shape = ulp_shape_to_string (&array->shape);
+
+  return g_strjoin (" ", ulp_dtypes[array->dtype].name, shape, NULL);
+}
+
+static char *
+describe_value (UlpArray *array, GError **error)
+{
+  uint64_t bits;
+
+  return ulp_array_read_element (array, 0, &bits, error)
+             ? g_strdup (ulp_dtype_format (array->dtype, bits).text)
+             : NULL;
+}
+
+static gboolean
+refuse_values (const char *subject, UlpArray *own, UlpArray *other, const UlpProgress *progress,
+               GError **error)
+{
+  g_autoptr (UlpSide) a = ulp_side_new ("A", NULL, own, NULL),
+                      b = ulp_side_new ("B", NULL, other, NULL);
+  g_autoptr (UlpPair) pair = ulp_pair_new (a, b, error);
+  g_autoptr (UlpStats) stats
+      = pair != NULL ? ulp_stats_compute (pair, NULL, 1, progress, error) : NULL;
+
+  if (stats == NULL)
+    return FALSE;
+
+  g_autofree char *summary = ulp_stats_dup_summary (stats);
+  g_autofree char *first = stats->elements == 1 ? describe_value (own, NULL) : NULL,
+                  *second = first != NULL ? describe_value (other, NULL) : NULL;
+  return second != NULL ? ulp_fail (error, ULP_ERROR_USAGE, _ ("%s: “%s” against “%s”"), subject,
+                                    first, second)
+                        : ulp_fail (error, ULP_ERROR_USAGE, "%s: %s", subject, summary);
+}
+
+static gboolean
+check_same_input (const UlpArgument *own, const UlpArgument *other, const UlpProgress *progress,
+                  GError **error)
+{
+  g_autofree char *subject = g_strdup_printf (_ ("the input “%s” differs"), own->name);
+  gboolean same;
+
+  return check_same_text (subject, describe_type (own->value), describe_type (other->value), error)
+         && ulp_progress_check (progress, error)
+         && ulp_array_compare_bits (own->value, other->value, &same, error)
+         && (same || refuse_values (subject, own->value, other->value, progress, error));
+}
+
+gboolean
+ulp_launch_check_same (const UlpLaunch *self, const UlpLaunch *other, const UlpProgress *progress,
+                       GError **error)
+{
+  if (!check_same_kernel (self, other, error))
+    return FALSE;
+  for (guint i = 0; i < self->arguments->len; i++)
+    if (!check_same_input (ulp_launch_get_argument (self, i), ulp_launch_get_argument (other, i),
+                           progress, error))
+      return FALSE;
+  if (find_edit (self->text, other->text, &(Lines){ 0 }))
+    return ulp_fail (
+        error, ULP_ERROR_USAGE,
+        _ ("the compiled texts differ, as they do with other values for a __constant__ variable"));
+  return check_same_text (_ ("the grid differs"), describe_sides (self->grid),
+                          describe_sides (other->grid), error)
+         && check_same_text (_ ("the block differs"), describe_sides (self->block),
+                             describe_sides (other->block), error)
+         && check_same_text (_ ("the bytes of shared memory differ"),
+                             g_strdup (ulp_text_count (self->shared_bytes).text),
+                             g_strdup (ulp_text_count (other->shared_bytes).text), error);
+}

@@ -1,0 +1,35 @@
+/* A kernel's values in real arithmetic, as a plain record. */
+#pragma once
+
+#include "core/progress.h"
+#include "study/result.h"
+
+#define ULP_EXACT_NAME "exact"
+
+typedef struct
+{
+  UlpStatus status;
+  char *message;
+  double seconds;
+  uint64_t assumed_ties, undecided;
+  GPtrArray *values, *residuals; /* UlpArray, as the launch's outputs; empty unless it is ok */
+} UlpExact;
+
+UlpExact *ulp_exact_new (void);
+UlpExact *ulp_exact_copy (const UlpExact *self);
+void ulp_exact_free (UlpExact *self);
+
+/* @self may be NULL. */
+static inline gboolean
+ulp_exact_has_values (const UlpExact *self)
+{
+  return self != NULL && self->status == ULP_STATUS_OK;
+}
+
+/* These two need values. An undecided element proves no difference, so the count is less by as many
+ * as there are. */
+UlpSide *ulp_exact_dup_side (const UlpExact *self, const char *name, guint output);
+gboolean ulp_exact_count_differing (const UlpExact *self, const UlpExact *other, uint64_t *count,
+                                    const UlpProgress *progress, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpExact, ulp_exact_free)

@@ -1,0 +1,83 @@
+/* What one device gave under one profile, or an imported array, as a plain record. */
+#pragma once
+
+#include "ulp/pair.h"
+
+/* Marks what comes from the second of two ports. */
+#define ULP_PORT_MARK "-2"
+
+/* Ends the name of a second launch that gave other bits. */
+#define ULP_AGAIN ".again"
+
+typedef enum
+{
+  ULP_STATUS_OK,
+  ULP_STATUS_SKIPPED,
+  ULP_STATUS_FAILED
+} UlpStatus;
+typedef enum
+{
+  ULP_ORIGIN_RUN,
+  ULP_ORIGIN_EMULATED,
+  ULP_ORIGIN_IMPORTED
+} UlpOrigin;
+
+/* NULL-terminated, and as the file and JSON spell them. */
+extern const char *const ulp_status_names[];
+extern const char *const ulp_origin_names[];
+
+/* No text is ever NULL. */
+typedef struct
+{
+  char *name; /* DEVICE.PROFILE */
+  UlpOrigin origin;
+  UlpStatus status;
+  char *device, *profile, *flags, *source, *compiler, *host;
+  char *description;        /* of the device */
+  char *message;            /* why it is not ok, or what else to know about it */
+  char *log;                /* what the compiler and the kernel printed */
+  double seconds;           /* in the kernel */
+  gboolean did_not_compile; /* not kept in the file */
+  GPtrArray *outputs;       /* UlpArray, as the launch's outputs; empty unless it is ok */
+} UlpResult;
+
+UlpResult *ulp_result_new (const char *name);
+void ulp_result_free (UlpResult *self);
+
+/* NULL if none of the @results is called @name. */
+UlpResult *ulp_results_find (const GPtrArray *results, const char *name);
+
+/* The same record under another name, with no outputs. */
+UlpResult *ulp_result_copy_as (const UlpResult *self, const char *name);
+
+/* Its name up to the profile, with no port's mark. That is its device, or what merging has put in
+ * its place. An imported result has no profile. */
+char *ulp_result_dup_device_name (const UlpResult *self);
+
+/* Whether a build made it: it is neither imported nor a second launch. */
+gboolean ulp_result_is_repeatable (const UlpResult *self);
+
+/* One output of a result that is ok. */
+UlpSide *ulp_result_dup_side (const UlpResult *self, guint output);
+
+/* Whether two results of one study, both ok, have the same bits. */
+gboolean ulp_results_are_one_answer (const UlpResult *a, const UlpResult *b);
+
+/* The name, and the caveat unless the name says it. */
+char *ulp_result_dup_label (const UlpResult *self);
+
+/* "emulated" or "imported", translated; NULL for a result that really ran. */
+const char *ulp_result_get_caveat (const UlpResult *self);
+
+const char *ulp_status_get_label (UlpStatus status);
+
+/* The texts of a result that are stored under their members' names. NULL-terminated. */
+typedef struct
+{
+  const char *name;
+  glong offset;
+} UlpResultText;
+
+extern const UlpResultText ulp_result_texts[];
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpResult, ulp_result_free)
