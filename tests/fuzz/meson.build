@@ -1,4 +1,8 @@
-# The libFuzzer targets, which build-aux/fuzz runs. Each NAME is NAME.c, with any further sources.
+if not get_option('fuzzers')
+  subdir_done()
+endif
+
+# The libFuzzer targets, which build-aux/fuzz runs. Each NAME is NAME.c, with what else it needs.
 fuzz_targets = {
   'npy': [],
   'npz': [],
@@ -6,32 +10,24 @@ fuzz_targets = {
   'text': [],
   'case': [],
   'ptx': [],
-  'requests': files('../../compute/worker/support.c'),
-  'replies': [],
+  'requests': declare_dependency(sources: files('../../compute/worker/support.c')),
+  'replies': declare_dependency(
+    sources: 'playback.c',
+    compile_args: '-DTINY_CASE="@0@"'.format(meson.current_source_dir() / 'tiny.case'),
+    link_args: '-Wl,--wrap=ulp_process_new,--wrap=ulp_process_move,--wrap=ulp_process_stop',
+  ),
 }
 
-if not get_option('fuzzers')
-  subdir_done()
-endif
-
-# It starts once for each input, so it must start quickly.
-replay = executable('replay', 'replay.c', c_args: '-fno-sanitize=all', link_args: '-fno-sanitize=all')
-
-fuzz_programs = [replay, executable('print-ptx', 'print-ptx.c', 'fuzz.c', dependencies: compute)]
+fuzz_programs = [executable('print-ptx', 'print-ptx.c', 'fuzz.c', dependencies: compute)]
 foreach name, more : fuzz_targets
   fuzz_programs += executable(
     'fuzz-' + name,
     name + '.c',
     'entry.c',
     'fuzz.c',
-    more,
-    c_args: [
-      fuzz_coverage,
-      '-DREPLAY_PROGRAM="@0@"'.format(replay.full_path()),
-      '-DTINY_CASE="@0@"'.format(meson.current_source_dir() / 'tiny.case'),
-    ],
+    c_args: fuzz_coverage,
     link_args: '-fsanitize=fuzzer',
-    dependencies: compute,
+    dependencies: [compute, more],
   )
 endforeach
 

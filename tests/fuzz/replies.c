@@ -1,7 +1,8 @@
-/* After a letter, the input is what each worker replies, played by replay.c. With "d" ulpscope
- * looks for devices, and otherwise it runs tiny.case. */
+/* After a letter, the input is what each worker replies. With "d" ulpscope looks for devices, with
+ * "r" it runs tiny.case on a remote, and otherwise here. */
 #include "device/device.h"
 #include "fuzz.h"
+#include "playback.h"
 
 static void
 assert_is_text (const char *text)
@@ -12,7 +13,7 @@ assert_is_text (const char *text)
 static gboolean
 find_devices (GError **error)
 {
-  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, NULL, error);
+  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, NULL, NULL, error);
 
   for (guint i = 0; devices != NULL && i < devices->len; i++)
     {
@@ -26,11 +27,11 @@ find_devices (GError **error)
 }
 
 static gboolean
-run_tiny_case (GError **error)
+run_tiny_case (UlpRemote *remote, GError **error)
 {
   static UlpLaunch *launch;
   const UlpDevice device
-      = { .kind = &ulp_cpu_kind, .name = "gcc", .target = "gcc", .compiler = "" };
+      = { .kind = &ulp_cpu_kind, .name = "gcc", .target = "gcc", .compiler = "", .remote = remote };
 
   if (launch == NULL)
     {
@@ -40,7 +41,7 @@ run_tiny_case (GError **error)
     }
 
   g_autoptr (GPtrArray) results = ulp_device_run (&device, launch, "gcc.strict", "strict", "-O2",
-                                                  &(UlpLimit){ .seconds = 600 }, error);
+                                                  &(UlpLimit){ .seconds = 1 }, error);
   for (guint i = 0; results != NULL && i < results->len; i++)
     {
       const UlpResult *result = results->pdata[i];
@@ -57,9 +58,10 @@ fuzz_one (const uint8_t *data, size_t size, GError **error)
 {
   if (size == 0)
     return TRUE;
+  playback_set (data + 1, size - 1);
+  if (data[0] != 'r')
+    return data[0] == 'd' ? find_devices (error) : run_tiny_case (NULL, error);
 
-  g_autofree char *path = fuzz_write_file ("replies", data + 1, size - 1);
-  g_setenv ("ULPSCOPE_WORKER", REPLAY_PROGRAM, TRUE);
-  g_setenv ("REPLIES", path, TRUE);
-  return data[0] == 'd' ? find_devices (error) : run_tiny_case (error);
+  g_autoptr (UlpRemote) remote = ulp_remote_new ("far=playback", NULL);
+  return ulp_remote_connect (remote, NULL, error) && run_tiny_case (remote, error);
 }

@@ -2,9 +2,10 @@
  * input can name a compiler or run code. */
 #include "fuzz.h"
 
-int worker_main (int argc, char **argv);
-#define main worker_main
-#include "worker/main.c" /* NOLINT(bugprone-suspicious-include): its parts are static */
+/* Included, so that its state can be reset after each input. */
+#include "worker/serve.c"
+
+#include <stdio.h>
 
 enum
 {
@@ -85,11 +86,7 @@ fuzz_one (const uint8_t *data, size_t size, GError **error)
   UlpMessage request = { 0 }, reply = { 0 };
 
   while (ulp_message_receive (&request, read_input, stream))
-    {
-      ulp_worker_clear_log ();
-      ulp_message_start (&reply, ULP_REPLY_OK);
-      serve (&request, &reply);
-    }
+    ulp_worker_answer (&request, &reply);
   for (size_t i = 0; i < ULP_COUNT (buffers); i++)
     release (&buffers[i]);
   backend = NULL;

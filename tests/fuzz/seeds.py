@@ -19,6 +19,7 @@ from test_text import FORMS
 CASES = sorted((ROOT / "data/cases").glob("*.case"))
 KERNELS = sorted(path for path in (ROOT / "tests/data/kernels").glob("*.c*") if path.suffix != ".c")
 TINY = Path(__file__).with_name("tiny.case").resolve()
+HEADER, PRINTED, ENDED = struct.Struct("<4sHHQ"), 103, 104  # of worker/protocol.h
 ARRAYS = {code: any_bits(dtype, (2, 3)) for code, dtype in SAFETENSORS_TYPES.items()}
 
 
@@ -112,21 +113,37 @@ def record_tiny_run(scratch, side):
     return record(scratch, side, *run)
 
 
-def shorten(stream):
-    """Cuts the long texts of each message, which would draw most mutations to no purpose."""
+def split(stream):
+    """Each message's kind and fields."""
     while stream:
-        start, size = struct.unpack_from("<8sQ", stream)
-        fields, stream = stream[16 : 16 + size], stream[16 + size :]
-        fields = re.sub(rb"(?s).{3}\0{5}[^\0]{1000,}", struct.pack("<Q", 3) + b"cut", fields)
-        yield start + struct.pack("<Q", len(fields)) + fields
+        _, kind, _, size = HEADER.unpack_from(stream)
+        yield kind, stream[HEADER.size :][:size]
+        stream = stream[HEADER.size + size :]
+
+
+def pack(kind, fields, channel=0):
+    return HEADER.pack(b"ULPW", kind, channel, len(fields)) + fields
+
+
+def pack_text(text):
+    return struct.pack("<Q", len(text)) + text + b"\0"
 
 
 def seed_requests(scratch):
-    return [b"".join(shorten(stream)) for stream in record_tiny_run(scratch, "requests")]
+    """Long texts are cut, since they would draw most mutations to no purpose."""
+    long_text = re.compile(rb"(?s).{3}\0{5}[^\0]{1000,}\0")
+    for stream in record_tiny_run(scratch, "requests"):
+        messages = split(stream)
+        yield b"".join(pack(kind, long_text.sub(pack_text(b"cut"), f)) for kind, f in messages)
 
 
 def seed_replies(scratch):
-    return [way + stream for stream in record_tiny_run(scratch, "replies") for way in (b"d", b"r")]
+    """After the letters of replies.c. A relay's are a worker's, on a channel and among its own."""
+    for stream in record_tiny_run(scratch, "replies"):
+        hello, *rest = split(stream)
+        channel = [hello, (PRINTED, pack_text(b"hello")), *rest, (ENDED, struct.pack("<Q", 9))]
+        relayed = [b"rWelcome", pack(*hello), *(pack(*message, channel=1) for message in channel)]
+        yield from (b"d" + stream, b"h" + stream, b"\n".join(relayed))
 
 
 def main(folder, *targets):

@@ -13,7 +13,7 @@ RUNS = {
     **dict.fromkeys(["npz", "text"], 5000),
     "case": 1000,
     "ptx": 400,
-    "replies": 100,
+    "replies": 1000,
 }
 
 

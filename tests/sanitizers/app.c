@@ -1,6 +1,10 @@
 /* Linked into ulpscope in a sanitized build. */
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
+#include <stdio.h>
+#include <unistd.h>
+
+_Noreturn void __wrap_exit (int status);
 
 /* As in any other build, asking for too much memory is an error to report. */
 const char *
@@ -17,4 +21,13 @@ __attribute__ ((constructor)) static void
 after_libraries (void)
 {
   __lsan_enable ();
+}
+
+/* --help exits from deep inside, where what the callers hold would pass for leaks. Returning from
+ * main () does not come here. */
+void
+__wrap_exit (int status)
+{
+  fflush (NULL);
+  _exit (status);
 }

@@ -4,12 +4,12 @@ window_checks = []
 worker_checks = []
 
 if get_option('b_sanitize').contains('address')
-  app_checks += declare_dependency(sources: files('app.c', 'common.c'))
+  app_checks += declare_dependency(sources: files('app.c', 'common.c'), link_args: '-Wl,--wrap=exit')
   if get_option('gui')
     app_checks += declare_dependency(sources: files('window.c'), link_args: '-Wl,--wrap=g_application_run')
     window_checks = declare_dependency(compile_args: '-finstrument-functions')
   endif
-  worker_checks = declare_dependency(sources: files('worker.c', 'common.c'), link_args: '-Wl,--wrap=_exit')
+  worker_checks = declare_dependency(sources: files('worker.c', 'common.c'), link_args: '-Wl,--wrap=_exit,--wrap=ulp_child_end')
 
   add_test_setup(
     'sanitized',
