@@ -44,7 +44,7 @@ def judge_include(root: Path, source: Path, layer: str, mark: str, header: str) 
             allowed = [WORKER] if layer == WORKER else LAYERS[: LAYERS.index(layer) + 1]
             return None if other in allowed else f"{layer} may not include {header}"
     if layer == WORKER:
-        forbidden = mark == '"' or not SYSTEM_HEADER.fullmatch(header)
+        forbidden = header != "config.h" and (mark == '"' or not SYSTEM_HEADER.fullmatch(header))
     else:
         forbidden = bool(
             (layer != "app" and TOOLKIT.match(header))

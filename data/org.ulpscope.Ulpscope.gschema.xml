@@ -17,5 +17,10 @@
       <default>[]</default>
       <summary>The paths of the studies last opened or saved, the latest first</summary>
     </key>
+    <key name="remotes" type="a(ssb)">
+      <default>[]</default>
+      <summary>Other machines to run on</summary>
+      <description>For each: its name, the command that starts ulpscope-worker there, and whether runs use it.</description>
+    </key>
   </schema>
 </schemalist>

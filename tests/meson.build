@@ -16,6 +16,7 @@ python_tests = [
   'durability',
   'merge',
   'failures',
+  'remote',
   'compare',
   'study',
   'cli',

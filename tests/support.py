@@ -1,10 +1,12 @@
 """Starts the program as a user would, and reads what it wrote without its help."""
 
+import contextlib
 import json
 import os
 import re
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -17,6 +19,7 @@ SHARED = ROOT.parent / "shared"
 PROGRAM = Path(os.environ.get("ULPSCOPE", ROOT / "_build/ulpscope")).resolve()
 SANITIZED = "ULPSCOPE_SANITIZED" in os.environ
 PROFILES = ("strict", "default", "fast")
+ENDLESS = "for (volatile int spin = 1; spin;) {}"
 
 needs_fma = pytest.mark.skipif(
     "fma" not in Path("/proc/cpuinfo").read_text().split(), reason="the processor has no FMA"
@@ -147,6 +150,22 @@ def cuda_double(**settings):
     }
 
 
+def processes_with(marker):
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if marker.encode() in (process / "environ").read_bytes():
+                found.append(process.name)
+    return found
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
 def find_ptxas():
     data = os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share"
     homes = [os.environ.get("CUDA_HOME"), os.environ.get("CUDA_PATH"), "/usr/local/cuda"]
@@ -154,5 +173,6 @@ def find_ptxas():
     return shutil.which("ptxas", path=os.pathsep.join([*folders, os.environ["PATH"]]))
 
 
-def list_devices(**options):
-    return {device["name"]: device for device in ulpscope_json("devices", **options)["devices"]}
+def list_devices(*arguments, **options):
+    found = ulpscope_json("devices", *arguments, **options)["devices"]
+    return {device["name"]: device for device in found}

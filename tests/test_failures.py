@@ -1,28 +1,27 @@
 """A kernel that goes wrong costs one result, and leaves nothing behind."""
 
-import contextlib
 import signal
 import subprocess
-import time
-from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 
 from support import (
+    ENDLESS,
     PROGRAM,
     assert_same_bits,
     environment,
+    processes_with,
     read_results,
     refusal,
     run_case,
     ulpscope,
+    wait_until,
     write_case,
 )
 
 COUNTING = np.arange(64, dtype=np.float32)
-ENDLESS = "for (volatile int spin = 1; spin;) {}"
 
 
 def run_with_fault(folder, fault, *arguments, device="gcc"):
@@ -109,22 +108,6 @@ def test_a_missing_compiler_is_skipped_with_the_reason(tmp_path):
 def test_a_missing_worker(tmp_path):
     env = {"ULPSCOPE_WORKER": tmp_path / "absent"}
     assert "ulpscope devices" in refusal("run", "upsample3d", "-o", tmp_path / "s.h5", env=env)
-
-
-def processes_with(marker):
-    found = []
-    for process in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if marker.encode() in (process / "environ").read_bytes():
-                found.append(process.name)
-    return found
-
-
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

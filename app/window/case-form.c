@@ -3,6 +3,7 @@
 #include "app/window/job.h"
 #include "app/window/launch-list.h"
 #include "app/window/parameter-list.h"
+#include "app/window/settings.h"
 #include "app/window/widgets.h"
 #include "frontend/inspect.h"
 #include "run/plan.h"
@@ -356,7 +357,8 @@ read_options (UlpCaseForm *self, UlpRunOptions *options, GError **error)
   g_autoptr (GPtrArray) devices = list_chosen (self->devices);
   g_autoptr (GPtrArray) profiles = list_chosen (self->profiles);
   g_autoptr (GStrvBuilder) only = g_strv_builder_new ();
-  gboolean is_any = FALSE;
+  g_auto (GStrv) remotes = ulp_settings_dup_used_remotes (NULL);
+  gboolean is_all = devices->len > 0 && g_str_equal (devices->pdata[0], "*"), is_any = FALSE;
 
   for (guint i = 0; i < devices->len * profiles->len; i++)
     {
@@ -371,6 +373,19 @@ read_options (UlpCaseForm *self, UlpRunOptions *options, GError **error)
           g_strv_builder_add (only, glob);
         }
     }
+  for (GStrv remote = remotes; !is_all && *remote != NULL; remote++)
+    for (guint i = 0; i < profiles->len; i++)
+      {
+        g_autofree char *glob = g_strdup_printf ("%.*s-*.%s", (int) strcspn (*remote, "="), *remote,
+                                                 (char *) profiles->pdata[i]);
+        g_autofree char *anywhere = g_strconcat ("*.", profiles->pdata[i], NULL);
+
+        if (has_results (self, anywhere))
+          {
+            is_any = TRUE;
+            g_strv_builder_add (only, glob);
+          }
+      }
   if (!is_any)
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("Switch on at least one device and one profile."));
   *options = (UlpRunOptions){ .settings = ulp_parameter_list_dup_settings (self->parameters),

@@ -45,18 +45,29 @@ open_paths (UlpDocumentRequest *self, const UlpProgress *progress, GError **erro
 }
 
 static UlpOverview *
-run (UlpDocumentRequest *self, const UlpProgress *progress, GError **error)
+run (UlpDocumentRequest *self, GString *unreached, const UlpProgress *progress, GError **error)
 {
-  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, NULL, progress, error);
+  g_autoptr (GPtrArray) devices
+      = ulp_devices_find (NULL, (const char *const *) self->options.remotes, progress, error);
 
   if (devices == NULL)
     return NULL;
+  for (guint i = 0; i < devices->len; i++)
+    {
+      const UlpDevice *device = devices->pdata[i];
+
+      if (device->kind == &ulp_unreached_kind)
+        g_string_append_printf (unreached, "%s\n", device->reason);
+    }
 
   g_autoptr (UlpStudy) study
       = self->spec != NULL ? ulp_run_case (self->spec, devices, &self->options, progress, error)
                            : ulp_run_again (self->study, devices, progress, error);
   if (study == NULL)
-    return NULL;
+    {
+      g_prefix_error_literal (error, unreached->str);
+      return NULL;
+    }
   if (self->spec != NULL && self->spec->edited != NULL)
     {
       g_autofree char *command = study->command;
@@ -112,13 +123,17 @@ ulp_document_obtain (gpointer request, const UlpProgress *progress, GError **err
   if (ulp_document_is_case (self))
     return (self->spec = open_case (self->paths, error)) != NULL;
 
-  UlpOverview *overview = self->overview
-      = self->paths != NULL ? open_paths (self, progress, error) : run (self, progress, error);
+  g_autoptr (GString) warning = g_string_new (NULL);
+  g_autofree char *ports = NULL;
+  UlpOverview *overview = self->overview = self->paths != NULL
+                                               ? open_paths (self, progress, error)
+                                               : run (self, warning, progress, error);
   if (overview == NULL
       || (overview->study != NULL
-          && (overview->warning = ulp_study_compare_ports (overview->study, progress, error))
-                 == NULL))
+          && (ports = ulp_study_compare_ports (overview->study, progress, error)) == NULL))
     return FALSE;
+  if (ports != NULL)
+    overview->warning = g_strchomp (g_strconcat (warning->str, ports, NULL));
   if (overview->count == 0 || ulp_array_count (overview->entries[0].side->values) > QUICK_ELEMENTS)
     return TRUE;
   return overview->count == 1 ? ulp_overview_measure (overview, 0, 0, progress, error) != NULL

@@ -20,6 +20,8 @@ window_sources = files(
   'parameter-list.c',
   'problem-list.c',
   'raw-dialog.c',
+  'remote-dialog.c',
+  'remote-list.c',
   'settings.c',
   'source-buffer.c',
   'source-editor.c',

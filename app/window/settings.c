@@ -2,8 +2,10 @@
 
 #include "config.h"
 #include "core/resource.h"
+#include "study/study.h"
 
 #define RECENT_KEY "recent-studies"
+#define REMOTES_KEY "remotes"
 
 enum
 {
@@ -70,4 +72,84 @@ ulp_settings_add_recent (const char *path)
       paths[count++] = *other;
   if (get_settings () != NULL)
     g_settings_set (get_settings (), RECENT_KEY, "^aay", paths);
+}
+
+GVariant *
+ulp_settings_dup_remotes (void)
+{
+  return get_settings () != NULL ? g_settings_get_value (get_settings (), REMOTES_KEY)
+                                 : g_variant_ref_sink (g_variant_new ("a(ssb)", NULL));
+}
+
+gboolean
+ulp_settings_has_remote (const char *name)
+{
+  g_autoptr (GVariant) remotes = ulp_settings_dup_remotes ();
+  GVariantIter each;
+
+  g_variant_iter_init (&each, remotes);
+  for (const char *other; g_variant_iter_next (&each, "(&s&sb)", &other, NULL, NULL);)
+    if (g_str_equal (other, name))
+      return TRUE;
+  return FALSE;
+}
+
+void
+ulp_settings_set_remote (const char *name, const char *command, gboolean is_used)
+{
+  g_autoptr (GVariant) remotes = ulp_settings_dup_remotes ();
+  g_auto (GVariantBuilder) changed = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(ssb)"));
+  const char *other, *others_command;
+  gboolean is_other_used;
+  GVariantIter each;
+
+  g_variant_iter_init (&each, remotes);
+  while (g_variant_iter_next (&each, "(&s&sb)", &other, &others_command, &is_other_used))
+    if (!g_str_equal (other, name))
+      g_variant_builder_add (&changed, "(ssb)", other, others_command, is_other_used);
+    else if (command != NULL)
+      g_variant_builder_add (&changed, "(ssb)", name, command, is_used);
+  if (command != NULL && !ulp_settings_has_remote (name))
+    g_variant_builder_add (&changed, "(ssb)", name, command, is_used);
+  if (get_settings () != NULL)
+    g_settings_set_value (get_settings (), REMOTES_KEY, g_variant_builder_end (&changed));
+}
+
+void
+ulp_settings_watch_remotes (GCallback changed, gpointer object)
+{
+  if (get_settings () != NULL)
+    g_signal_connect_object (get_settings (), "changed::" REMOTES_KEY, changed, object,
+                             G_CONNECT_SWAPPED);
+}
+
+static gboolean
+has_made_any (const char *name, const GPtrArray *results)
+{
+  g_autofree char *prefix = g_strconcat (name, "-", NULL);
+
+  for (guint i = 0; i < results->len; i++)
+    if (g_str_has_prefix (((const UlpResult *) results->pdata[i])->device, prefix))
+      return TRUE;
+  return FALSE;
+}
+
+GStrv
+ulp_settings_dup_used_remotes (const GPtrArray *results)
+{
+  g_autoptr (GVariant) remotes = ulp_settings_dup_remotes ();
+  g_autoptr (GStrvBuilder) used = g_strv_builder_new ();
+  const char *name, *command;
+  gboolean is_used;
+  GVariantIter each;
+
+  g_variant_iter_init (&each, remotes);
+  while (g_variant_iter_next (&each, "(&s&sb)", &name, &command, &is_used))
+    if (is_used && (results == NULL || has_made_any (name, results)))
+      {
+        g_autofree char *setting = g_strconcat (name, "=", command, NULL);
+
+        g_strv_builder_add (used, setting);
+      }
+  return g_strv_builder_end (used);
 }

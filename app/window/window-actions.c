@@ -1,6 +1,7 @@
 /* The actions "win.…", which buttons, menus and keys share. */
 #include "app/window/chooser.h"
 #include "app/window/export.h"
+#include "app/window/remote-list.h"
 #include "app/window/widgets.h"
 #include "app/window/window-private.h"
 #include "case/options.h"
@@ -148,6 +149,12 @@ resume_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
+remotes_activated (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  ulp_show_remotes (self);
+}
+
+static void
 toast_activated (GSimpleAction *action, GVariant *text, gpointer self)
 {
   g_autofree char *markup = g_markup_escape_text (g_variant_get_string (text, NULL), -1);
@@ -174,6 +181,7 @@ static const GActionEntry actions[] = {
   { "cancel", cancel_activated },
   { "home", home_activated },
   { "resume", resume_activated },
+  { "remotes", remotes_activated },
   { "toast", toast_activated, "s" },
 };
 

@@ -1,4 +1,5 @@
 /* The actions that ask why two results differ. Only these run a study's code to find out. */
+#include "app/window/settings.h"
 #include "app/window/widgets.h"
 #include "app/window/window-private.h"
 #include "explain/agree.h"
@@ -8,6 +9,7 @@ typedef struct
   UlpStudy *study;
   char *a, *b;
   guint output;
+  GStrv remotes;
 
   UlpInquiry *inquiry;
   GPtrArray *agreements;
@@ -17,9 +19,18 @@ static Question *
 new_question (UlpWindow *self, const char *a, const char *b)
 {
   const UlpOverview *overview = get_state (self)->overview;
-  Question question
-      = { ulp_study_ref (overview->study), g_strdup (a), g_strdup (b), overview->output };
+  g_autoptr (GPtrArray) concerned = g_ptr_array_new ();
 
+  for (guint i = 0; i < overview->study->results->len; i++)
+    {
+      UlpResult *result = ulp_study_get_result (overview->study, i);
+
+      if (a == NULL || g_str_equal (result->name, a) || g_str_equal (result->name, b))
+        g_ptr_array_add (concerned, result);
+    }
+
+  Question question = { ulp_study_ref (overview->study), g_strdup (a), g_strdup (b),
+                        overview->output, ulp_settings_dup_used_remotes (concerned) };
   return g_memdup2 (&question, sizeof question);
 }
 
@@ -33,6 +44,7 @@ free_question (gpointer data)
   ulp_study_unref (question->study);
   g_free (question->a);
   g_free (question->b);
+  g_strfreev (question->remotes);
   g_free (question);
 }
 
@@ -40,10 +52,17 @@ static gboolean
 inquire (gpointer data, const UlpProgress *progress, GError **error)
 {
   Question *question = data;
+  g_autoptr (GPtrArray) devices = NULL;
 
+  if (*question->remotes != NULL
+      && (devices
+          = ulp_devices_find (NULL, (const char *const *) question->remotes, progress, error))
+             == NULL)
+    return FALSE;
   question->inquiry
-      = ulp_inquiry_new (question->study, NULL, question->a, question->b, question->output,
+      = ulp_inquiry_new (question->study, devices, question->a, question->b, question->output,
                          &(UlpLimit){ ULP_DEFAULT_TIMEOUT, progress }, error);
+  ulp_devices_hang_up (devices);
   return question->inquiry != NULL;
 }
 
@@ -117,7 +136,8 @@ static gboolean
 find_flags (gpointer data, const UlpProgress *progress, GError **error)
 {
   Question *question = data;
-  g_autoptr (GPtrArray) devices = ulp_devices_find (NULL, NULL, progress, error);
+  g_autoptr (GPtrArray) devices
+      = ulp_devices_find (NULL, (const char *const *) question->remotes, progress, error);
 
   if (devices != NULL)
     question->agreements

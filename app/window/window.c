@@ -1,5 +1,6 @@
 /* The window's pages, and the documents that they show. */
 #include "app/window/raw-dialog.h"
+#include "app/window/remote-list.h"
 #include "app/window/settings.h"
 #include "app/window/widgets.h"
 #include "app/window/window-private.h"
@@ -258,6 +259,9 @@ ulp_window_obtain (UlpWindow *self, UlpDocumentRequest request)
 {
   UlpDocumentRequest *next = g_memdup2 (&request, sizeof request);
 
+  if (next->paths == NULL)
+    next->options.remotes
+        = ulp_settings_dup_used_remotes (next->study != NULL ? next->study->results : NULL);
   if (!ulp_document_is_case (next))
     {
       ulp_window_leave_document (self, next);
@@ -380,6 +384,7 @@ ulp_window_class_init (UlpWindowClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = ulp_window_dispose;
   GTK_WINDOW_CLASS (klass)->close_request = ulp_window_close_request;
+  g_type_ensure (ULP_TYPE_REMOTE_LIST);
   g_type_ensure (ULP_TYPE_START_PAGE);
   g_type_ensure (ULP_TYPE_CASE_FORM);
   g_type_ensure (ULP_TYPE_STUDY_PAGE);

@@ -8,6 +8,8 @@
     <file>marked-source.ui</file>
     <file>member-list.ui</file>
     <file>raw-dialog.ui</file>
+    <file>remote-dialog.ui</file>
+    <file>remote-list.ui</file>
     <file>source-editor.ui</file>
     <file>start-page.ui</file>
     <file>study-page.ui</file>

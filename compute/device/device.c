@@ -39,6 +39,18 @@ ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error)
   return NULL;
 }
 
+void
+ulp_devices_hang_up (GPtrArray *devices)
+{
+  for (guint i = 0; devices != NULL && i < devices->len; i++)
+    {
+      const UlpDevice *device = devices->pdata[i];
+
+      if (device->remote != NULL)
+        ulp_remote_hang_up (device->remote);
+    }
+}
+
 GPtrArray *
 ulp_split_flags (const char *flags, GError **error)
 {
@@ -188,10 +200,15 @@ ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *name
       || !ulp_launch_clear_padding (launch, result->outputs, &failure)
       || !ulp_launch_clear_padding (launch, again, &failure))
     {
+      g_autoptr (GError) loss = NULL;
+
+      /* What looked like a slow kernel may have been a frozen machine. */
+      if (self->remote != NULL)
+        ulp_remote_check (self->remote, &loss);
       result->status = g_error_matches (failure, ULP_ERROR, ULP_ERROR_UNSUPPORTED)
                            ? ULP_STATUS_SKIPPED
                            : ULP_STATUS_FAILED;
-      ulp_set_string (&result->message, failure->message);
+      ulp_set_string (&result->message, (loss != NULL ? loss : failure)->message);
       g_ptr_array_set_size (result->outputs, 0);
     }
   else if (again->len > 0)

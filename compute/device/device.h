@@ -66,6 +66,9 @@ GPtrArray *ulp_devices_find (const char *const *compilers, const char *const *re
 /* A wrong @name lists the right ones. For a device of a remote that failed, gives that remote's. */
 const UlpDevice *ulp_devices_lookup (GPtrArray *devices, const char *name, GError **error);
 
+/* Gives their remotes back before the devices go. @devices may be NULL. */
+void ulp_devices_hang_up (GPtrArray *devices);
+
 /* Whether @self stands for a remote that failed, and @name starts as that remote's devices would.
  */
 gboolean ulp_device_stands_for (const UlpDevice *self, const char *name);

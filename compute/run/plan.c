@@ -94,14 +94,14 @@ matches (const char *glob, const UlpBuild *build)
 }
 
 /* A device that is not available is left out, unless the user named it: then its results are
- * skipped, with the reason. */
+ * skipped, with the reason. "*" names none, nor does "REMOTE-*". */
 static gboolean
 is_selected (const char *const *only, const UlpBuild *build)
 {
   gboolean is_usable = build->device->reason == NULL;
 
   for (const char *const *glob = only; glob != NULL && *glob != NULL; glob++)
-    if (matches (*glob, build) && (is_usable || **glob != '*'))
+    if (matches (*glob, build) && (is_usable || (**glob != '*' && strstr (*glob, "-*") == NULL)))
       return TRUE;
   return is_usable && (only == NULL || *only == NULL);
 }

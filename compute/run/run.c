@@ -182,19 +182,6 @@ run_lanes (Runner *self, GError **error)
                            error);
 }
 
-/* A cluster's GPU should not stand idle while this machine computes. */
-static void
-give_remotes_back (GPtrArray *devices)
-{
-  for (guint i = 0; devices != NULL && i < devices->len; i++)
-    {
-      const UlpDevice *device = devices->pdata[i];
-
-      if (device->remote != NULL)
-        ulp_remote_hang_up (device->remote);
-    }
-}
-
 static gboolean
 has_compiled (const Runner *self, const UlpLaunch *launch)
 {
@@ -249,7 +236,8 @@ run_builds (Runner *self, const char *command, gboolean with_exact, GError **err
   g_mutex_init (&self->lock);
   gboolean done = run_lanes (self, error);
   g_mutex_clear (&self->lock);
-  give_remotes_back (self->devices);
+  /* A cluster's GPU should not stand idle while this machine computes. */
+  ulp_devices_hang_up (self->devices);
   if (done)
     skip_unable_devices (self);
   for (guint i = 0; i < self->builds->len; i++)

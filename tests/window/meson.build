@@ -1,5 +1,5 @@
 # Each NAME is tests/window/test_window_NAME.py.
-window_tests = ['start', 'kernel', 'heatmap', 'answers', 'exact', 'citizen', 'input', 'formats', 'reports', 'why']
+window_tests = ['start', 'kernel', 'heatmap', 'answers', 'exact', 'citizen', 'input', 'formats', 'reports', 'why', 'remotes']
 
 if not get_option('gui')
   test('window', find_program('sh'), args: ['-c', 'exit 77'])
