@@ -15,6 +15,7 @@ python_tests = [
   'check',
   'durability',
   'merge',
+  'surroundings',
   'failures',
   'remote',
   'compare',

@@ -63,7 +63,7 @@ def parse_json(text):
 
 
 def ulpscope_json(*arguments, **options):
-    return parse_json(ulpscope(*arguments, "--json", **options).stdout)
+    return parse_json(ulpscope(*arguments[:1], "--json", *arguments[1:], **options).stdout)
 
 
 def refusal(*arguments, **options):
