@@ -141,6 +141,22 @@ def test_a_missing_part(copy, part):
     assert part.split("/")[-1] in refuse_to_read(copy)
 
 
+@pytest.mark.parametrize(
+    ("part", "content", "words"),
+    [
+        ("case/files", 1, "in /case, “files” is not a group"),
+        ("results/gcc.fast", h5py.SoftLink("/results/gcc.fast"), "in /results, gcc.fast: "),
+        ("results/gcc.fast/out", h5py.SoftLink("/case"), "not a dataset"),
+        ("inputs/depth", np.zeros(0, "i4"), "in /inputs, “depth” has the wrong type or size"),
+    ],
+)
+def test_a_part_of_the_wrong_kind_is_named(copy, part, content, words):
+    with h5py.File(copy, "r+") as file:
+        del file[part]
+        file[part] = content
+    assert words in refuse_to_read(copy)
+
+
 def test_a_result_of_the_wrong_shape(copy):
     with h5py.File(copy, "r+") as file:
         del file["results/gcc.fast/out"]

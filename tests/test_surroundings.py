@@ -69,7 +69,7 @@ def plain(tmp_path_factory):
 
 @needs_fma
 def test_quotes_spaces_colons_and_a_leading_dash_on_many_threads(tmp_path, plain):
-    name = "-it's \"a:b\" $x %s <&>"
+    name = '-it\'s "a:b" $x %s <&>'
     np.testing.assert_equal(use_every_command(tmp_path, name, {"ULPSCOPE_THREADS": 7}), plain)
 
 

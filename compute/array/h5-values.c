@@ -63,9 +63,10 @@ ulp_h5_has_attribute (hid_t object, const char *name)
 }
 
 static gboolean
-wrong_kind (const char *name, GError **error)
+wrong_kind (hid_t owner, const char *name, GError **error)
 {
-  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), name);
+  g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), name);
+  return ulp_h5_blame (owner, error);
 }
 
 static UlpH5
@@ -74,6 +75,7 @@ open_attribute (hid_t object, const char *name, hssize_t *count, GError **error)
   if (!ulp_h5_has_attribute (object, name))
     {
       g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("the attribute “%s” is missing"), name);
+      ulp_h5_blame (object, error);
       return H5I_INVALID_HID;
     }
 
@@ -109,7 +111,7 @@ ulp_h5_get_texts (hid_t object, const char *name, GStrv *texts, GError **error)
 
   g_auto (UlpH5) type = H5Aget_type (attribute);
   if (H5Tis_variable_str (type) <= 0 || count < 0 || count > MAX_TEXTS)
-    return wrong_kind (name, error);
+    return wrong_kind (object, name, error);
   if (!ulp_h5_check_heap (attribute, (size_t) count, error))
     return FALSE;
 
@@ -131,7 +133,7 @@ ulp_h5_get_text (hid_t object, const char *name, char **text, GError **error)
   if (!ulp_h5_get_texts (object, name, &texts, error))
     return FALSE;
   if (texts == NULL || g_strv_length (texts) != 1)
-    return wrong_kind (name, error);
+    return wrong_kind (object, name, error);
   g_free (*text);
   *text = g_steal_pointer (&texts[0]);
   return TRUE;
@@ -146,7 +148,7 @@ ulp_h5_get_numbers (hid_t object, const char *name, hid_t type, guint count, voi
 
   return attribute >= 0
          && ((stored == count && H5Aread (attribute, type, values) >= 0)
-             || wrong_kind (name, error));
+             || wrong_kind (object, name, error));
 }
 
 gboolean
@@ -172,13 +174,16 @@ ulp_h5_read_text (hid_t parent, const char *name, GError **error)
   char *text = NULL;
 
   if (dataset < 0)
-    return NULL;
+    {
+      ulp_h5_blame (parent, error);
+      return NULL;
+    }
 
   g_auto (UlpH5) type = H5Dget_type (dataset);
   g_auto (UlpH5) space = H5Dget_space (dataset);
   if (H5Tis_variable_str (type) <= 0 || H5Sget_simple_extent_npoints (space) != 1)
     {
-      wrong_kind (name, error);
+      wrong_kind (parent, name, error);
       return NULL;
     }
   if (!ulp_h5_check_heap (dataset, 1, error))
@@ -192,12 +197,14 @@ ulp_h5_read_text (hid_t parent, const char *name, GError **error)
 }
 
 gboolean
-ulp_h5_find_word (const char *word, const char *const *words, guint *index, GError **error)
+ulp_h5_find_word (const char *attribute, const char *word, const char *const *words, guint *index,
+                  GError **error)
 {
   for (*index = 0; words[*index] != NULL; ++*index)
     if (g_str_equal (word, words[*index]))
       return TRUE;
-  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the word “%s” is unknown"), word);
+  return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the attribute “%s” has the unknown word “%s”"),
+                   attribute, word);
 }
 
 gboolean
@@ -207,5 +214,5 @@ ulp_h5_get_word (hid_t object, const char *name, const char *const *words, guint
   g_autofree char *word = NULL;
 
   return ulp_h5_get_text (object, name, &word, error)
-         && ulp_h5_find_word (word, words, index, error);
+         && (ulp_h5_find_word (name, word, words, index, error) || ulp_h5_blame (object, error));
 }

@@ -22,8 +22,8 @@ gboolean ulp_h5_get_numbers (hid_t object, const char *name, hid_t type, guint c
                              GError **error);
 
 /* The place of a text, or of an attribute's, among the NULL-terminated @words. */
-gboolean ulp_h5_find_word (const char *word, const char *const *words, guint *index,
-                           GError **error);
+gboolean ulp_h5_find_word (const char *attribute, const char *word, const char *const *words,
+                           guint *index, GError **error);
 gboolean ulp_h5_get_word (hid_t object, const char *name, const char *const *words, guint *index,
                           GError **error);
 

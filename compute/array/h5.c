@@ -135,8 +135,35 @@ ulp_h5_open_object (hid_t parent, const char *name, GError **error)
   else if (exists == 0)
     g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("“%s” is missing"), name);
   else if (object < 0)
-    ulp_h5_fail (error);
+    {
+      ulp_h5_fail (error);
+      g_prefix_error (error, "%s: ", name);
+    }
   return object;
+}
+
+gboolean
+ulp_h5_blame (hid_t object, GError **error)
+{
+  char path[256] = "";
+
+  if (H5Iget_name (object, path, sizeof path) > 1)
+    ulp_prefix_path (error, _ ("in %s, "), path);
+  return FALSE;
+}
+
+UlpH5
+ulp_h5_open_group (hid_t parent, const char *name, GError **error)
+{
+  hid_t group = ulp_h5_open_object (parent, name, error);
+
+  if (group >= 0 && H5Iget_type (group) == H5I_GROUP)
+    return group;
+  if (group >= 0)
+    g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("“%s” is not a group"), name);
+  ulp_h5_close (group);
+  ulp_h5_blame (parent, error);
+  return H5I_INVALID_HID;
 }
 
 gboolean

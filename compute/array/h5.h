@@ -27,6 +27,12 @@ UlpH5 ulp_h5_open (const char *path, GError **error);
 /* Opens a group or a dataset, and never follows a link to another file. */
 UlpH5 ulp_h5_open_object (hid_t parent, const char *name, GError **error);
 
+/* The same for a group alone. Its errors say where in the file that is. */
+UlpH5 ulp_h5_open_group (hid_t parent, const char *name, GError **error);
+
+/* Puts the path of @object within its file before the message, and returns FALSE. */
+gboolean ulp_h5_blame (hid_t object, GError **error);
+
 gboolean ulp_h5_has (hid_t parent, const char *name);
 
 /* Removes the link, if there is one. */

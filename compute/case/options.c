@@ -69,7 +69,12 @@ append_word (UlpCase *self, const char *key, const char *word)
   g_autofree char *known = ulp_case_dup_text (self, ULP_CASE_GROUP, key);
   g_autoptr (GString) words = g_string_new (known);
 
-  ulp_command_append (words, word);
+  /* A command is for people to read, and so loses the bytes of a name that are no text. */
+  g_autofree char *quoted = g_shell_quote (word);
+  if (g_utf8_validate (word, -1, NULL))
+    ulp_command_append (words, word);
+  else
+    g_string_append_printf (words, " %s", quoted);
   g_key_file_set_value (self->keys, ULP_CASE_GROUP, key, g_strchug (words->str));
 }
 

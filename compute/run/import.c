@@ -235,7 +235,7 @@ static gboolean
 write_results (hid_t file, gpointer data, GError **error)
 {
   const Importer *self = data;
-  g_auto (UlpH5) results = ulp_h5_open_object (file, "results", error);
+  g_auto (UlpH5) results = ulp_h5_open_group (file, "results", error);
   g_autoptr (GPtrArray) stored = g_ptr_array_new ();
 
   for (guint i = 0; i < self->study->results->len; i++)

@@ -118,7 +118,7 @@ ulp_causes_write (hid_t file, const UlpExplanation *explanation, GError **error)
       = g_strjoin (",", explanation->a, explanation->b, explanation->output, NULL);
   g_autofree char *reversed
       = g_strjoin (",", explanation->b, explanation->a, explanation->output, NULL);
-  g_auto (UlpH5) all = ulp_h5_has (file, GROUP) ? ulp_h5_open_object (file, GROUP, error)
+  g_auto (UlpH5) all = ulp_h5_has (file, GROUP) ? ulp_h5_open_group (file, GROUP, error)
                                                 : ulp_h5_create_group (file, GROUP, error);
 
   if (all < 0 || !ulp_h5_remove (all, name, error) || !ulp_h5_remove (all, reversed, error))
@@ -143,20 +143,23 @@ read_explanation (hid_t group, const char *path, const UlpLaunch *launch, UlpExp
 {
   guint output;
 
-  if (!read_fields (group, explanation_fields, self, error)
-      || !ulp_launch_find_output (launch, self->output, &output, error))
+  if (!read_fields (group, explanation_fields, self, error))
     return FALSE;
+  if (!ulp_launch_find_output (launch, self->output, &output, NULL))
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” is no output of the kernel"), self->output)
+           || ulp_h5_blame (group, error);
 
   g_auto (UlpH5) map = ulp_h5_open_object (group, "map", error);
   if (map < 0 || (self->map = ulp_h5_array_new (map, path, error)) == NULL)
-    return FALSE;
+    return ulp_h5_blame (group, error);
   if (self->map->dtype != ULP_UINT16
       || !ulp_shape_equal (&self->map->shape,
                            &ulp_launch_get_output (launch, output)->value->shape))
-    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), "map");
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), "map")
+           || ulp_h5_blame (group, error);
   for (guint i = ULP_MAP_FIRST_CAUSE; ulp_h5_has (group, ulp_text_printf ("%u", i).text); i++)
     {
-      g_auto (UlpH5) member = ulp_h5_open_object (group, ulp_text_printf ("%u", i).text, error);
+      g_auto (UlpH5) member = ulp_h5_open_group (group, ulp_text_printf ("%u", i).text, error);
       UlpCause *cause = ulp_cause_new (ULP_CAUSE_FMA, ULP_EVIDENCE_REPLAY, "");
 
       g_ptr_array_add (self->causes, cause);
@@ -172,11 +175,11 @@ ulp_causes_read (hid_t file, const char *path, UlpStudy *study, GError **error)
   if (!ulp_h5_has (file, GROUP))
     return TRUE;
 
-  g_auto (UlpH5) all = ulp_h5_open_object (file, GROUP, error);
+  g_auto (UlpH5) all = ulp_h5_open_group (file, GROUP, error);
   g_auto (GStrv) names = all >= 0 ? ulp_h5_list (all, error) : NULL;
   for (GStrv name = names; name != NULL && *name != NULL; name++)
     {
-      g_auto (UlpH5) group = ulp_h5_open_object (all, *name, error);
+      g_auto (UlpH5) group = ulp_h5_open_group (all, *name, error);
       UlpExplanation *explanation = ulp_explanation_new ("", "", "");
 
       g_ptr_array_add (study->explanations, explanation);
@@ -192,7 +195,7 @@ ulp_causes_forget (hid_t file, const char *name, GError **error)
   if (!ulp_h5_has (file, GROUP))
     return TRUE;
 
-  g_auto (UlpH5) all = ulp_h5_open_object (file, GROUP, error);
+  g_auto (UlpH5) all = ulp_h5_open_group (file, GROUP, error);
   g_auto (GStrv) pairs = all >= 0 ? ulp_h5_list (all, error) : NULL;
   for (GStrv pair = pairs; pair != NULL && *pair != NULL; pair++)
     {
@@ -230,11 +233,11 @@ ulp_agreements_read (hid_t file, GPtrArray *agreements, GError **error)
   if (!ulp_h5_has (file, AGREEMENT_GROUP))
     return TRUE;
 
-  g_auto (UlpH5) all = ulp_h5_open_object (file, AGREEMENT_GROUP, error);
+  g_auto (UlpH5) all = ulp_h5_open_group (file, AGREEMENT_GROUP, error);
   g_auto (GStrv) names = all >= 0 ? ulp_h5_list (all, error) : NULL;
   for (GStrv name = names; name != NULL && *name != NULL; name++)
     {
-      g_auto (UlpH5) group = ulp_h5_open_object (all, *name, error);
+      g_auto (UlpH5) group = ulp_h5_open_group (all, *name, error);
       UlpAgreement *agreement = ulp_agreement_new (*name);
 
       g_ptr_array_add (agreements, agreement);

@@ -1,3 +1,4 @@
+/* Reads a study's file, and trusts nothing in it. */
 #include "study/file.h"
 
 #include "array/h5-array.h"
@@ -37,12 +38,17 @@ read_array (Loader *self, hid_t group, const char *name, GError **error)
   g_auto (UlpH5) dataset = ulp_h5_open_object (group, name, error);
 
   if (dataset < 0)
-    return NULL;
+    {
+      ulp_h5_blame (group, error);
+      return NULL;
+    }
 
   g_autofree char *identity = ulp_h5_identify (dataset);
   UlpArray *array = g_hash_table_lookup (self->arrays, identity);
   if (array == NULL && (array = ulp_h5_array_new (dataset, self->path, error)) != NULL)
     g_hash_table_insert (self->arrays, g_steal_pointer (&identity), array);
+  if (array == NULL)
+    ulp_h5_blame (dataset, error);
   return array;
 }
 
@@ -59,8 +65,9 @@ read_output (Loader *self, hid_t group, const char *name, UlpDtype dtype, const 
       g_autofree char *found = ulp_shape_to_string (&array->shape);
       g_autofree char *wanted = ulp_shape_to_string (shape);
 
-      return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” is %s %s, but should be %s %s"), name,
-                       ulp_dtypes[array->dtype].name, found, ulp_dtypes[dtype].name, wanted);
+      g_set_error (error, ULP_ERROR, ULP_ERROR_FORMAT, _ ("“%s” is %s %s, but should be %s %s"),
+                   name, ulp_dtypes[array->dtype].name, found, ulp_dtypes[dtype].name, wanted);
+      return ulp_h5_blame (group, error);
     }
   g_ptr_array_add (list, ulp_array_ref (array));
   return TRUE;
@@ -111,31 +118,34 @@ get_names (hid_t group, const char *attribute, GStrv *names, GError **error)
   for (GStrv name = *names; *name != NULL; name++)
     if (strchr (*name, '/') != NULL || **name == '\0' || g_str_equal (*name, ".")
         || g_str_equal (*name, ".."))
-      return ulp_fail (error, ULP_ERROR_FORMAT,
-                       _ ("“%s”, among its %s, is a path and not a plain name"), *name, attribute);
+      return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s”, among its %s, is not a plain name"),
+                       *name, attribute);
   return TRUE;
 }
 
 static gboolean
 read_inputs (Loader *self, const char *name, UlpLaunch *launch, GError **error)
 {
-  g_auto (UlpH5) group = ulp_h5_open_object (self->file, name, error);
+  g_auto (UlpH5) group = ulp_h5_open_group (self->file, name, error);
   g_auto (GStrv) names = NULL;
   g_auto (GStrv) access = NULL;
 
   if (group < 0 || !get_names (group, "arguments", &names, error)
       || !ulp_h5_get_texts (group, "access", &access, error))
     return FALSE;
+  if (g_strv_length (names) != g_strv_length (access))
+    return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), "access")
+           || ulp_h5_blame (group, error);
   for (guint i = 0; names[i] != NULL; i++)
     {
       UlpArray *array = read_array (self, group, names[i], error);
       guint kind;
 
-      if (array == NULL
-          || !ulp_h5_find_word (access[i] != NULL ? access[i] : "", ulp_access_names, &kind, error))
+      if (array == NULL || !ulp_h5_find_word ("access", access[i], ulp_access_names, &kind, error))
         return FALSE;
-      if (kind == ULP_ACCESS_VALUE && array->shape.rank > 1)
-        return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), names[i]);
+      if (kind == ULP_ACCESS_VALUE && (array->shape.rank > 1 || ulp_array_count (array) == 0))
+        return ulp_fail (error, ULP_ERROR_FORMAT, _ ("“%s” has the wrong type or size"), names[i])
+               || ulp_h5_blame (group, error);
       if (!read_layout (group, ulp_launch_add_argument (launch, names[i], kind, array), error))
         return FALSE;
     }
@@ -183,10 +193,9 @@ read_details (hid_t group, UlpLaunch *launch, GError **error)
 static gboolean
 read_case (Loader *self, const char *name, UlpLaunch *launch, GError **error)
 {
-  g_auto (UlpH5) first = ulp_h5_open_object (self->file, "case", error);
-  g_auto (UlpH5) files = first >= 0 ? ulp_h5_open_object (first, "files", error) : H5I_INVALID_HID;
-  g_auto (UlpH5) group
-      = files >= 0 ? ulp_h5_open_object (self->file, name, error) : H5I_INVALID_HID;
+  g_auto (UlpH5) first = ulp_h5_open_group (self->file, "case", error);
+  g_auto (UlpH5) files = first >= 0 ? ulp_h5_open_group (first, "files", error) : H5I_INVALID_HID;
+  g_auto (UlpH5) group = files >= 0 ? ulp_h5_open_group (self->file, name, error) : H5I_INVALID_HID;
 
   return group >= 0 && ulp_h5_get_text (group, "name", &launch->case_name, error)
          && ulp_h5_get_text (group, "kernel", &launch->kernel, error)
@@ -213,7 +222,7 @@ static gboolean
 read_result (Loader *self, hid_t results, const char *name, GError **error)
 {
   const UlpLaunch *launch = self->study->launch;
-  g_auto (UlpH5) group = ulp_h5_open_object (results, name, error);
+  g_auto (UlpH5) group = ulp_h5_open_group (results, name, error);
   g_autoptr (UlpResult) result = ulp_result_new (name);
 
   if (group < 0 || !ulp_h5_get_word (group, "origin", ulp_origin_names, &result->origin, error)
@@ -244,17 +253,14 @@ read_result (Loader *self, hid_t results, const char *name, GError **error)
 static gboolean
 read_results (Loader *self, GError **error)
 {
-  g_auto (UlpH5) group = ulp_h5_open_object (self->file, "results", error);
+  g_auto (UlpH5) group = ulp_h5_open_group (self->file, "results", error);
   g_auto (GStrv) names = group >= 0 ? ulp_h5_list (group, error) : NULL;
 
   if (names != NULL && !ulp_check_result_count (g_strv_length (names), error))
     return FALSE;
   for (GStrv name = names; name != NULL && *name != NULL; name++)
     if (!read_result (self, group, *name, error))
-      {
-        ulp_prefix_path (error, "%s: ", *name);
-        return FALSE;
-      }
+      return FALSE;
   return names != NULL;
 }
 
@@ -265,7 +271,7 @@ read_exact (Loader *self, const char *name, UlpExact **slot, GError **error)
     return TRUE;
 
   const UlpLaunch *launch = self->study->launch;
-  g_auto (UlpH5) group = ulp_h5_open_object (self->file, name, error);
+  g_auto (UlpH5) group = ulp_h5_open_group (self->file, name, error);
   UlpExact *exact = *slot = ulp_exact_new ();
   gboolean done
       = group >= 0 && ulp_h5_get_word (group, "status", ulp_status_names, &exact->status, error)
@@ -279,7 +285,7 @@ read_exact (Loader *self, const char *name, UlpExact **slot, GError **error)
     {
       const UlpArgument *output = ulp_launch_get_output (launch, i);
       const UlpArray *model = output->value;
-      g_auto (UlpH5) arrays = ulp_h5_open_object (group, output->name, error);
+      g_auto (UlpH5) arrays = ulp_h5_open_group (group, output->name, error);
 
       done = arrays >= 0
              && read_output (self, arrays, "value", model->dtype, &model->shape, exact->values,
