@@ -16,6 +16,7 @@ import launchers
 from support import (
     ENDLESS,
     PROGRAM,
+    ROOT,
     assert_same_bits,
     cuda_double,
     environment,
@@ -100,6 +101,14 @@ def test_one_ssh_login_gives_the_local_bits(tmp_path, ssh):
         stored = file["results/far-gcc.fast"].attrs
         assert (stored["device"], stored["host"]) == ("far-gcc", socket.gethostname())
         assert "ssh" not in file.attrs["command"].replace(str(tmp_path), "")
+
+
+def test_a_worker_built_with_a_compiler_alone(tmp_path):
+    worker = tmp_path / "built there"
+    execute(ROOT / "build-aux/worker", worker, "-O0")
+    assert execute(worker, "--version").stdout == execute(WORKER, "--version").stdout
+    run_case("lerp", tmp_path / "s.h5", f"--remote=far='{worker}'", only="*gcc.default")
+    assert_far_has_local_bits(tmp_path / "s.h5", ["gcc.default"])
 
 
 def test_what_ssh_refuses_is_quoted(ssh):

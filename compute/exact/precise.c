@@ -1,3 +1,4 @@
+/* The domain of Arb's balls, at a precision that rises until each rounding is decided. */
 #include "exact/domains.h"
 #include "exact/number.h"
 

@@ -29,8 +29,9 @@ format_value (const UlpTraceStep *step, int run)
   return text;
 }
 
-char *
-ulp_trace_step_dup_working (const UlpTraceStep *self)
+/* "172.88761902 + 2272.11254883 = 2445.00016785, rounded up"; empty if A's step is not such. */
+static char *
+dup_working (const UlpTraceStep *self)
 {
   static const char *const signs[ULP_N_FUNCTIONS] = {
     [ULP_FN_ADD] = "+", [ULP_FN_SUBTRACT] = "-", [ULP_FN_MULTIPLY] = "*", [ULP_FN_DIVIDE] = "/"
@@ -82,7 +83,7 @@ dup_note (const UlpTrace *self, guint i)
 {
   const UlpTraceStep *step = ulp_trace_get_step (self, i);
   GString *note = g_string_new (NULL);
-  g_autofree char *working = self->is_against_exact ? ulp_trace_step_dup_working (step) : NULL;
+  g_autofree char *working = self->is_against_exact ? dup_working (step) : NULL;
 
   if (i == self->parting && !self->is_against_exact)
     ulp_list_append (note, _ ("they part here"));

@@ -71,7 +71,4 @@ UlpTable *ulp_trace_tabulate (const UlpTrace *self);
 /* Sentences on the notable steps. */
 char *ulp_trace_dup_summary (const UlpTrace *self);
 
-/* "172.88761902 + 2272.11254883 = 2445.00016785, rounded up"; empty if A's step is not such. */
-char *ulp_trace_step_dup_working (const UlpTraceStep *self);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpTrace, ulp_trace_free)

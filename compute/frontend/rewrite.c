@@ -188,19 +188,9 @@ ulp_launch_copy_constant (UlpLaunch *launch, const char *name, const UlpLaunch *
   return ulp_fail (error, ULP_ERROR_USAGE, _ ("the study has no value for “%s”"), name);
 }
 
-void
-ulp_launch_add_returned (UlpLaunch *launch, const UlpPrototype *prototype)
-{
-  if (!ulp_prototype_returns_numbers (prototype))
-    return;
-
-  g_autoptr (UlpArray) zeros = ulp_array_new_filled (
-      prototype->result->dtype, &(UlpShape){ 1, { prototype->result->components } }, 0);
-  ulp_launch_add_argument (launch, "return", ULP_ACCESS_WRITE, zeros);
-}
-
-gboolean
-ulp_prototype_returns_numbers (const UlpPrototype *self)
+/* Whether what a C function returns can be an output. */
+static gboolean
+returns_numbers (const UlpPrototype *self)
 {
   const UlpLayout *result = self->result;
 
@@ -209,13 +199,23 @@ ulp_prototype_returns_numbers (const UlpPrototype *self)
 }
 
 void
+ulp_launch_add_returned (UlpLaunch *launch, const UlpPrototype *prototype)
+{
+  if (!returns_numbers (prototype))
+    return;
+
+  g_autoptr (UlpArray) zeros = ulp_array_new_filled (
+      prototype->result->dtype, &(UlpShape){ 1, { prototype->result->components } }, 0);
+  ulp_launch_add_argument (launch, "return", ULP_ACCESS_WRITE, zeros);
+}
+
+void
 ulp_launch_wrap_function (UlpLaunch *launch, const UlpPrototype *prototype)
 {
   if (ulp_launch_get_dialect (launch) != ULP_DIALECT_C)
     return;
 
-  const char *result
-      = ulp_prototype_returns_numbers (prototype) ? prototype->result->spelling : NULL;
+  const char *result = returns_numbers (prototype) ? prototype->result->spelling : NULL;
   GString *text = g_string_new (launch->text);
   g_autoptr (GString) parameters = g_string_new (NULL);
   g_autoptr (GString) arguments = g_string_new (NULL);

@@ -27,9 +27,6 @@ gboolean ulp_launch_copy_constant (UlpLaunch *launch, const char *name, const Ul
 /* What a C function returns is one more output, if it is numbers. */
 void ulp_launch_add_returned (UlpLaunch *launch, const UlpPrototype *prototype);
 
-/* Whether what a C function returns can be an output. */
-gboolean ulp_prototype_returns_numbers (const UlpPrototype *self);
-
 /* If the launch is of a C function, appends one that calls it, given the address of each argument,
  * and makes that the launch's symbol. The last argument takes any numbers that it returns. */
 void ulp_launch_wrap_function (UlpLaunch *launch, const UlpPrototype *prototype);

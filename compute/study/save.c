@@ -1,3 +1,4 @@
+/* Writes a study as HDF5. */
 #include "study/file.h"
 
 #include "array/h5-array.h"

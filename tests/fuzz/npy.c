@@ -1,3 +1,4 @@
+/* An .npy file. The input's size chooses whether a type is given for it. */
 #include "array/npy.h"
 #include "fuzz.h"
 

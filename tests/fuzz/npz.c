@@ -1,3 +1,4 @@
+/* An .npz file, with each of its members. */
 #include "fuzz.h"
 
 gboolean

@@ -1,3 +1,4 @@
+/* A .safetensors file, with each of its tensors. */
 #include "fuzz.h"
 
 gboolean
