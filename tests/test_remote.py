@@ -272,7 +272,7 @@ def test_agree_and_explain_start_only_the_remote_that_they_are_given(tmp_path):
     ("settings", "words"),
     [
         (["far"], "NAME=COMMAND"),
-        (["a.b=ssh"], "NAME=COMMAND"),
+        (["a.b=ssh"], "cannot be called “a.b”"),
         (["gcc=ssh"], "no device’s"),
         (["far=ssh 'x"], "“far”"),
         (["far=true", "far=false"], "already"),

@@ -62,12 +62,18 @@ ulp_remote_new (const char *setting, GError **error)
   g_autoptr (GError) failure = NULL;
   GStrv words;
 
-  if (!ulp_is_plain_name (name) || strlen (command) < 2 || is_reserved (name))
+  if (strlen (command) < 2)
+    {
+      g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE, _ ("“%s” is not of the form NAME=COMMAND"),
+                   setting);
+      return NULL;
+    }
+  if (!ulp_is_plain_name (name) || is_reserved (name))
     {
       g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
-                   _ ("“%s” is not of the form NAME=COMMAND, with a NAME of letters, digits, “_” "
-                      "and “-” that is no device’s"),
-                   setting);
+                   _ ("A remote cannot be called “%s”. Give it a name of letters, digits, “_” and "
+                      "“-” that is no device’s."),
+                   name);
       return NULL;
     }
   if (!g_shell_parse_argv (command + 1, NULL, &words, &failure))
