@@ -37,8 +37,9 @@ def test_sentences_help_and_errors_are_german(files, german):
 
 
 def test_values_keep_their_point_so_that_they_can_be_pasted(files, german):
-    words = ulpscope("compare", *files, status=1, env=german).stdout.splitlines()[-1].split()
-    assert words[-4:] == ["1.5", "0x1.8p+0", "1.5000002", "0x1.800004p+0"]
+    printed = " ".join(ulpscope("compare", *files, status=1, env=german).stdout.split())
+    assert "1.5 0x1.8p+0 1.5000002 0x1.800004p+0" in printed
+    assert "--rtol 1.59e-07" in printed
 
 
 def test_json_is_never_translated(files, german):
