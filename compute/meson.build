@@ -17,7 +17,7 @@ subdir('device')
 subdir('explain')
 subdir('run')
 
-# The inner loops, once for each level of ptx/simd.h.
+# The inner loops, once for each level of core/simd.h.
 vector_levels = {
   'baseline': [],
   'avx2': ['-mavx2', '-mfma'],

@@ -19,6 +19,7 @@ python_tests = [
   'failures',
   'remote',
   'compare',
+  'layouts',
   'study',
   'cli',
   'arrays',
@@ -35,6 +36,7 @@ python_tests = [
 ]
 
 subdir('cuda-double')
+subdir('distance')
 subdir('engine')
 subdir('faulty-disk')
 

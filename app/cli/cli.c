@@ -183,6 +183,7 @@ run_command (char **argv, GError **error)
       = g_strv_contains ((const char *const *) argv, "--json") ? json_builder_new () : NULL;
   UlpCall call = { find_command (argv[0]), argv, NULL, json, ulp_terminal_start_progress () };
 
+  ulp_progress_set_current (&call.progress);
   if (json != NULL)
     json_builder_begin_object (json);
 
@@ -194,6 +195,7 @@ run_command (char **argv, GError **error)
         ulp_json_text (json, "error", (*error)->message);
       ulp_json_print (json_builder_end_object (json));
     }
+  ulp_progress_set_current (NULL);
   g_strfreev (call.operands);
   return status;
 }

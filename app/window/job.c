@@ -61,7 +61,10 @@ work_in_thread (GTask *thread, gpointer source, gpointer data, GCancellable *can
   UlpTask *task = data;
   GError *error = NULL;
 
-  if (task->kind->work (task->data, &task->progress, &error))
+  ulp_progress_set_current (&task->progress);
+  gboolean done = task->kind->work (task->data, &task->progress, &error);
+  ulp_progress_set_current (NULL);
+  if (done)
     g_task_return_boolean (thread, TRUE);
   else
     g_task_return_error (thread, error);

@@ -1,6 +1,8 @@
 #include "array/array.h"
 
+#include "array/access.h"
 #include "core/error.h"
+#include "core/progress.h"
 
 #include <unistd.h>
 
@@ -25,6 +27,7 @@ clear_array (gpointer data)
   UlpArray *self = data;
 
   self->ops->free_storage (self->storage);
+  ulp_array_unref (self->unpacked);
 }
 
 void
@@ -82,6 +85,30 @@ ulp_read_runs (const UlpShape *shape, guint element_size, const UlpBox *box, Ulp
   return TRUE;
 }
 
+gboolean
+ulp_array_read_in_tiles (UlpArray *self, const UlpBox *box, const UlpShape *tile, UlpReadFunc func,
+                         void *elements, GError **error)
+{
+  UlpTiles tiles = ulp_tiles_cut (box, tile);
+  guint size = ulp_dtypes[self->dtype].size;
+
+  if (tiles.count == 1)
+    return func (self, box, elements, error);
+
+  g_autofree void *of_part = g_try_malloc_n (ulp_tile_count_within (tile, &box->size), size);
+  if (of_part == NULL)
+    return ulp_fail (error, ULP_ERROR_IO, "%s", g_strerror (ENOMEM));
+  for (uint64_t i = 0; i < tiles.count; i++)
+    {
+      UlpBox part = ulp_tiles_get (&tiles, i, self->order == ULP_ORDER_FORTRAN);
+
+      if (!func (self, &part, of_part, error))
+        return FALSE;
+      ulp_copy_part (box, elements, &part, of_part, size);
+    }
+  return TRUE;
+}
+
 static gboolean
 copy_run (gpointer storage, uint64_t offset, size_t size, void *into, GError **error)
 {
@@ -129,6 +156,10 @@ ulp_array_new_filled (UlpDtype dtype, const UlpShape *shape, uint64_t bits)
 gboolean
 ulp_array_read (UlpArray *self, const UlpBox *box, void *elements, GError **error)
 {
+  UlpArray *unpacked = g_atomic_pointer_get (&self->unpacked);
+
+  if (unpacked != NULL)
+    self = unpacked;
   return ulp_shape_count (&box->size) == 0 || self->ops->read (self, box, elements, error);
 }
 
@@ -186,12 +217,16 @@ ulp_array_foreach_slab (UlpArray *self, UlpSlabFunc func, gpointer data, GError 
   UlpSlabs slabs = ulp_slabs_of (&self->shape);
   guint size = ulp_dtypes[self->dtype].size;
   g_autofree void *elements = g_malloc_n (ULP_SLAB_ELEMENTS, size);
+  UlpChore chore = ulp_chore_start (_ ("Copying"));
 
+  if (!ulp_array_expect_slabs (self, error))
+    return FALSE;
   for (uint64_t i = 0; i < slabs.count; i++)
     {
       UlpBox slab = ulp_slabs_get (&slabs, i);
 
-      if (!ulp_array_read (self, &slab, elements, error)
+      if (!ulp_chore_advance (&chore, i, slabs.count, error)
+          || !ulp_array_read (self, &slab, elements, error)
           || !func (&slab, elements, ulp_shape_count (&slab.size) * size, data, error))
         return FALSE;
     }
@@ -202,18 +237,22 @@ gboolean
 ulp_array_compare_bits (UlpArray *self, UlpArray *other, gboolean *same, GError **error)
 {
   *same = self->dtype == other->dtype && ulp_shape_equal (&self->shape, &other->shape);
-  if (self == other)
+  if (self == other || !*same)
     return TRUE;
+  if (!ulp_array_expect_slabs (self, error) || !ulp_array_expect_slabs (other, error))
+    return FALSE;
 
   UlpSlabs slabs = ulp_slabs_of (&self->shape);
   guint size = ulp_dtypes[self->dtype].size;
   g_autofree void *ours = g_malloc_n (ULP_SLAB_ELEMENTS, size);
   g_autofree void *theirs = g_malloc_n (ULP_SLAB_ELEMENTS, size);
+  UlpChore chore = ulp_chore_start (_ ("Comparing"));
   for (uint64_t i = 0; *same && i < slabs.count; i++)
     {
       UlpBox slab = ulp_slabs_get (&slabs, i);
 
-      if (!ulp_array_read (self, &slab, ours, error)
+      if (!ulp_chore_advance (&chore, i, slabs.count, error)
+          || !ulp_array_read (self, &slab, ours, error)
           || !ulp_array_read (other, &slab, theirs, error))
         return FALSE;
       *same = memcmp (ours, theirs, ulp_shape_count (&slab.size) * size) == 0;

@@ -7,13 +7,23 @@
 
 typedef struct UlpArray UlpArray;
 
+/* Fills @elements with a box that is not empty, in C order and this machine's byte order. */
+typedef gboolean (*UlpReadFunc) (UlpArray *self, const UlpBox *box, void *elements, GError **error);
+
 /* One way of storing arrays. */
 typedef struct
 {
-  /* Fills @elements with a box that is not empty, in C order and this machine's byte order. */
-  gboolean (*read) (UlpArray *self, const UlpBox *box, void *elements, GError **error);
+  UlpReadFunc read;
   GDestroyNotify free_storage;
 } UlpArrayOps;
+
+/* How the elements lie in their storage, and so which boxes are cheap to read. */
+typedef enum
+{
+  ULP_ORDER_C,
+  ULP_ORDER_FORTRAN,
+  ULP_ORDER_CHUNKS /* that are decoded whole */
+} UlpOrder;
 
 struct UlpArray
 {
@@ -21,6 +31,9 @@ struct UlpArray
   UlpShape shape;
   const UlpArrayOps *ops;
   gpointer storage;
+  UlpOrder order;
+  UlpShape chunk;     /* no longer than the array */
+  UlpArray *unpacked; /* atomic; see unpack.h */
 };
 
 /* Takes @storage. */
@@ -53,7 +66,7 @@ void *ulp_array_dup_elements (UlpArray *self, GError **error);
 /* All the elements, copied only if they are not in memory yet. */
 GBytes *ulp_array_load (UlpArray *self, GError **error);
 
-/* Calls @func with each slab in turn. */
+/* Calls @func with each slab in turn. This and the next follow the thread's progress. */
 typedef gboolean (*UlpSlabFunc) (const UlpBox *slab, const void *elements, size_t size,
                                  gpointer data, GError **error);
 gboolean ulp_array_foreach_slab (UlpArray *self, UlpSlabFunc func, gpointer data, GError **error);
@@ -66,6 +79,10 @@ typedef gboolean (*UlpRunFunc) (gpointer storage, uint64_t offset, size_t size, 
                                 GError **error);
 gboolean ulp_read_runs (const UlpShape *shape, guint element_size, const UlpBox *box,
                         UlpRunFunc func, gpointer storage, void *elements, GError **error);
+
+/* For storage in tiles: calls @func with the part of @box in each. */
+gboolean ulp_array_read_in_tiles (UlpArray *self, const UlpBox *box, const UlpShape *tile,
+                                  UlpReadFunc func, void *elements, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (UlpArray, ulp_array_unref)
 

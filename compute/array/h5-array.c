@@ -2,14 +2,18 @@
 
 #include "array/h5-types.h"
 #include "array/h5-values.h"
-#include "array/view.h"
+#include "array/packed.h"
+#include "array/tiles.h"
 #include "core/error.h"
+
+#include <sys/stat.h>
 
 enum
 {
   DEFLATE_LEVEL = 1,
   WORTHWHILE_SHRINK = 4,
-  SAMPLE_ELEMENTS = 1 << 14
+  SAMPLE_ELEMENTS = 1 << 14,
+  CHUNKS_AT_ONCE = 1024 /* the library takes kilobytes for each chunk that one read touches */
 };
 
 typedef struct
@@ -17,7 +21,8 @@ typedef struct
   UlpH5 dataset;
   UlpH5 memory_type;
   char *path;
-  int rank; /* the array's further axes lie within the dataset's cells */
+  int rank;       /* the array's further axes lie within the dataset's cells */
+  UlpShape batch; /* the tile that is read at once */
 } Dataset;
 
 static void
@@ -67,7 +72,7 @@ read_cells (const Dataset *source, const UlpBox *box, void *cells, GError **erro
 }
 
 static gboolean
-read_dataset (UlpArray *self, const UlpBox *box, void *elements, GError **error)
+read_batch (UlpArray *self, const UlpBox *box, void *elements, GError **error)
 {
   const Dataset *source = self->storage;
   UlpShape whole_cells = box->size;
@@ -88,6 +93,16 @@ read_dataset (UlpArray *self, const UlpBox *box, void *elements, GError **error)
   g_autoptr (UlpArray) in_memory = ulp_array_new_take (self->dtype, &whole_cells, cells);
   return read_cells (source, box, cells, error)
          && ulp_array_read (in_memory, &within, elements, error);
+}
+
+static gboolean
+read_dataset (UlpArray *self, const UlpBox *box, void *elements, GError **error)
+{
+  const Dataset *source = self->storage;
+
+  if (self->order == ULP_ORDER_CHUNKS && ulp_tiles_cut (box, &self->chunk).count > CHUNKS_AT_ONCE)
+    return ulp_array_read_in_tiles (self, box, &source->batch, read_batch, elements, error);
+  return read_batch (self, box, elements, error);
 }
 
 static void
@@ -153,19 +168,75 @@ read_shape (hid_t dataset, UlpShape *shape, GError **error)
   return ulp_shape_check (shape, error);
 }
 
-/* Such a chunk would be unpacked again for each slab that it reaches into. */
-static gboolean
-has_chunks_across_slabs (hid_t creation, const UlpShape *shape)
+static void
+note_chunks (UlpArray *array, hid_t creation)
 {
+  Dataset *source = array->storage;
   hsize_t chunk[H5S_MAX_RANK];
-  UlpSlabs slabs = ulp_slabs_of (shape);
-  int rank
-      = H5Pget_layout (creation) == H5D_CHUNKED ? H5Pget_chunk (creation, H5S_MAX_RANK, chunk) : 0;
 
-  for (int axis = 0; axis < rank && axis <= slabs.axis; axis++)
-    if (chunk[axis] > (axis < slabs.axis ? 1 : slabs.thickness))
-      return TRUE;
-  return FALSE;
+  if (H5Pget_layout (creation) != H5D_CHUNKED || ulp_array_count (array) == 0
+      || H5Pget_chunk (creation, H5S_MAX_RANK, chunk) != source->rank)
+    return;
+  array->order = ULP_ORDER_CHUNKS;
+  array->chunk = array->shape;
+  for (int axis = 0; axis < source->rank; axis++)
+    array->chunk.length[axis] = CLAMP (chunk[axis], 1, array->shape.length[axis]);
+
+  /* A large chunk with no filter is read in part, as cheaply as whole. */
+  if (H5Pget_nfilters (creation) == 0 && ulp_shape_count (&array->chunk) > 16 * ULP_SLAB_ELEMENTS)
+    {
+      UlpShape whole = array->chunk;
+
+      array->chunk = ulp_tile_unit (whole.rank);
+      ulp_tile_grow (&array->chunk, &whole, ULP_SLAB_ELEMENTS, FALSE);
+    }
+  source->batch = array->chunk;
+  ulp_tile_grow (&source->batch, &array->shape, CHUNKS_AT_ONCE * ulp_shape_count (&array->chunk),
+                 FALSE);
+}
+
+/* The file of a dataset, which stays open as long as that does. */
+typedef struct
+{
+  UlpH5 dataset;
+  int fd;
+} OpenFile;
+
+static gboolean
+read_file (gpointer storage, uint64_t offset, size_t size, void *into, GError **error)
+{
+  return ulp_read_at (((const OpenFile *) storage)->fd, offset, size, into, error);
+}
+
+static void
+release_file (gpointer storage)
+{
+  ULP_H5_LOCKED;
+
+  ulp_h5_close (((OpenFile *) storage)->dataset);
+  g_free (storage);
+}
+
+/* Elements that lie in the file as they would in memory are read without the library, and so by all
+ * threads at once. NULL for any others. */
+static UlpArray *
+open_in_place (hid_t dataset, const char *path, UlpDtype dtype, const UlpShape *shape)
+{
+  static const UlpSourceOps ops = { read_file, release_file };
+  g_auto (UlpH5) file = H5Iget_file_id (dataset);
+  UlpPacking packing = { { dtype }, *shape, H5Dget_offset (dataset) };
+  int *fd = NULL;
+  struct stat status;
+
+  if (H5Dget_storage_size (dataset) == 0 || H5Fget_vfd_handle (file, H5P_DEFAULT, (void **) &fd) < 0
+      || fstat (*fd, &status) != 0 || packing.offset >= (uint64_t) status.st_size)
+    return NULL;
+  H5Iinc_ref (dataset);
+
+  g_autoptr (UlpSource) source
+      = ulp_source_new (path, (uint64_t) status.st_size, &ops,
+                        g_memdup2 (&(OpenFile){ dataset, *fd }, sizeof (OpenFile)));
+  return ulp_packed_open (source, &packing, NULL);
 }
 
 UlpArray *
@@ -191,14 +262,20 @@ ulp_h5_array_new (hid_t dataset, const char *path, GError **error)
   if (memory_type < 0 || !ulp_shape_check (&shape, error))
     return NULL;
 
+  UlpArray *array
+      = H5Pget_layout (creation) == H5D_CONTIGUOUS && H5Tequal (stored_type, memory_type) > 0
+            ? open_in_place (dataset, path, dtype, &shape)
+            : NULL;
+  if (array != NULL)
+    return array;
+
   Dataset *source = g_new (Dataset, 1);
   H5Iinc_ref (dataset);
   H5Iinc_ref (memory_type);
   *source = (Dataset){ dataset, memory_type, g_strdup (path), rank };
-
-  g_autoptr (UlpArray) array = ulp_array_new (dtype, &shape, &ops, source);
-  return has_chunks_across_slabs (creation, &shape) ? ulp_array_new_banded (array)
-                                                    : g_steal_pointer (&array);
+  array = ulp_array_new (dtype, &shape, &ops, source);
+  note_chunks (array, creation);
+  return array;
 }
 
 /* On noisy floats, shuffle and deflate cost many times the write and save a sixth. So they are

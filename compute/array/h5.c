@@ -91,6 +91,7 @@ new_file_access (void)
 
   /* Files are never changed in place, and cluster file systems often refuse locks. */
   H5Pset_file_locking (access, false, true);
+  H5Pset_fapl_sec2 (access);
   return access;
 }
 
@@ -109,7 +110,7 @@ ulp_h5_open (const char *path, GError **error)
     }
 
   g_auto (UlpH5) access = new_file_access ();
-  H5Pset_cache (access, 0, 521, 4 << 20, 0.75);
+  H5Pset_cache (access, 0, 521, 1 << 20, 0.75);
   return checked (H5Fopen (path, H5F_ACC_RDONLY, access), error);
 }
 

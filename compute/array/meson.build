@@ -1,5 +1,6 @@
 compute_dependencies += [json_glib, dependency('libzip', version: '>= 1.7')]
 compute_sources += files(
+  'access.c',
   'array.c',
   'container.c',
   'digits.c',
@@ -19,7 +20,10 @@ compute_sources += files(
   'printout.c',
   'prose.c',
   'safetensors.c',
+  'scratch.c',
   'shape.c',
   'source.c',
+  'tiles.c',
+  'unpack.c',
   'view.c',
 )

@@ -3,8 +3,9 @@
 
 #include "array/format.h"
 #include "array/npy.h"
-#include "core/draft.h"
+#include "array/scratch.h"
 #include "core/error.h"
+#include "core/progress.h"
 
 #include <glib/gstdio.h>
 #include <unistd.h>
@@ -73,19 +74,16 @@ static gboolean
 pass_through (Member *self, zip_file_t *entry, int scratch, GError **error)
 {
   g_autofree guint8 *piece = g_malloc (PIECE_BYTES);
+  UlpChore chore = ulp_chore_start (scratch >= 0 ? _ ("Unpacking") : _ ("Checking"));
 
   for (uint64_t done = 0; done < self->about.size; done += PIECE_BYTES)
     {
       size_t size = MIN (PIECE_BYTES, self->about.size - done);
 
-      if (!read_entry (entry, size, piece, error))
+      if (!ulp_chore_advance (&chore, done, self->about.size, error)
+          || !read_entry (entry, size, piece, error)
+          || (scratch >= 0 && !ulp_scratch_fill (scratch, done, size, piece, error)))
         return FALSE;
-      if (scratch >= 0 && !ulp_draft_write (&(UlpDraft){ .fd = scratch }, piece, size, error))
-        {
-          ulp_prefix_path (error, _ ("it cannot be unpacked into “%s” (see TMPDIR): "),
-                           g_get_tmp_dir ());
-          return FALSE;
-        }
     }
 
   /* The checksum is checked by the read that meets the end. */
@@ -112,7 +110,7 @@ check_member (Member *self, GError **error)
     }
   if (self->unpacked >= 0)
     close (self->unpacked);
-  self->unpacked = ulp_open_scratch (self->about.size, error);
+  self->unpacked = ulp_scratch_open (self->about.size, error);
   self->is_checked = self->unpacked >= 0 && pass_through (self, entry, self->unpacked, error);
   return self->is_checked;
 }
@@ -139,7 +137,10 @@ read_member (gpointer storage, uint64_t offset, size_t size, void *into, GError 
   if (!self->is_checked && !check_member (self, error))
     return FALSE;
   if (self->stored == NULL)
-    return ulp_read_at (self->unpacked, offset, size, into, error);
+    {
+      g_clear_pointer (&locker, g_mutex_locker_free);
+      return ulp_read_at (self->unpacked, offset, size, into, error);
+    }
   if (zip_fseek (self->stored, (zip_int64_t) offset, SEEK_SET) != 0)
     return fail_as_libzip (zip_file_get_error (self->stored), error);
   return read_entry (self->stored, size, into, error);

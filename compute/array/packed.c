@@ -1,7 +1,13 @@
 #include "array/packed.h"
 
-#include "array/view.h"
+#include "array/tiles.h"
 #include "core/error.h"
+
+enum
+{
+  TURNED_ELEMENTS = 1 << 17, /* at once, so that they stay in the cache */
+  SHORT_ROW_BYTES = 1024     /* is read in less time than one more system call takes */
+};
 
 typedef struct
 {
@@ -20,50 +26,89 @@ read_run (gpointer storage, uint64_t offset, size_t size, void *into, GError **e
   return FALSE;
 }
 
+/* Reads a box of the elements in their stored order. Short rows are read whole. */
+static gboolean
+read_stored (Packed *packed, const UlpShape *shape, guint size, const UlpBox *box, guint8 *elements,
+             GError **error)
+{
+  UlpBox rows = *box;
+  uint64_t row_bytes = size;
+
+  for (int axis = shape->rank - 1;
+       axis > 0 && (row_bytes *= shape->length[axis]) <= SHORT_ROW_BYTES; axis--)
+    {
+      rows.start[axis] = 0;
+      rows.size.length[axis] = shape->length[axis];
+    }
+  if (ulp_shape_equal (&rows.size, &box->size))
+    return ulp_read_runs (shape, size, box, read_run, packed, elements, error);
+
+  UlpSlabs slabs = ulp_slabs_cut (&rows, 16 * SHORT_ROW_BYTES);
+  g_autofree guint8 *whole = g_malloc_n (16 * SHORT_ROW_BYTES, size);
+  for (uint64_t i = 0; i < slabs.count; i++)
+    {
+      UlpBox slab = ulp_slabs_get (&slabs, i);
+      UlpShape part = slab.size;
+      UlpStrides from = ulp_strides_in_c_order (&part, size);
+      const guint8 *corner = whole;
+
+      for (int axis = 0; axis < shape->rank; axis++)
+        if (rows.size.length[axis] != box->size.length[axis])
+          {
+            part.length[axis] = box->size.length[axis];
+            corner += box->start[axis] * from.along[axis];
+          }
+      if (!ulp_read_runs (shape, size, &slab, read_run, packed, whole, error))
+        return FALSE;
+
+      UlpStrides to = ulp_strides_in_c_order (&part, size);
+      ulp_copy_strided (&part, size, elements, &to, corner, &from);
+      elements += ulp_shape_count (&part) * size;
+    }
+  return TRUE;
+}
+
 /* Fortran order is C order with the axes reversed. The parts of a complex number stay innermost. */
-static int
-stored_axis (const Packed *packed, int axis)
+static UlpBox
+reverse_box (const Packed *packed, const UlpBox *box)
 {
   int reversed = packed->packing.shape.rank;
+  UlpBox stored = *box;
 
-  return axis < reversed ? reversed - 1 - axis : axis;
+  for (int axis = 0; axis < reversed; axis++)
+    {
+      stored.start[axis] = box->start[reversed - 1 - axis];
+      stored.size.length[axis] = box->size.length[reversed - 1 - axis];
+    }
+  return stored;
 }
 
 static gboolean
 read_transposed (UlpArray *self, const UlpBox *box, guint8 *elements, GError **error)
 {
   Packed *packed = self->storage;
-  int rank = self->shape.rank;
+  int reversed = packed->packing.shape.rank;
   guint size = ulp_dtypes[self->dtype].size;
-  UlpShape stored_shape = { .rank = rank };
-  UlpBox stored_box = { .size.rank = rank };
-  uint64_t stride[ULP_MAX_AXES] = { 0 }, index[ULP_MAX_AXES] = { 0 }, bytes = size;
+  UlpBox all = ulp_box_whole (&self->shape), stored_all = reverse_box (packed, &all);
+  UlpBox stored = reverse_box (packed, box);
+  UlpSlabs slabs = ulp_slabs_cut (&stored, TURNED_ELEMENTS);
+  UlpStrides in_box = ulp_strides_in_c_order (&box->size, size), to = in_box;
+  g_autofree void *turned = g_malloc_n (MIN (TURNED_ELEMENTS, ulp_shape_count (&box->size)), size);
 
-  for (int stored = rank - 1; stored >= 0; stored--)
+  for (int axis = 0; axis < reversed; axis++)
+    to.along[axis] = in_box.along[reversed - 1 - axis];
+  for (uint64_t i = 0; i < slabs.count; i++)
     {
-      int axis = stored_axis (packed, stored);
+      UlpBox slab = ulp_slabs_get (&slabs, i);
+      UlpStrides from = ulp_strides_in_c_order (&slab.size, size);
+      guint8 *corner = elements;
 
-      stored_shape.length[stored] = self->shape.length[axis];
-      stored_box.size.length[stored] = box->size.length[axis];
-      stored_box.start[stored] = box->start[axis];
-      stride[axis] = bytes;
-      bytes *= box->size.length[axis];
+      for (int axis = 0; axis < slab.size.rank; axis++)
+        corner += (slab.start[axis] - stored.start[axis]) * to.along[axis];
+      if (!read_stored (packed, &stored_all.size, size, &slab, turned, error))
+        return FALSE;
+      ulp_copy_strided (&slab.size, size, corner, &to, turned, &from);
     }
-
-  g_autofree guint8 *stored = ulp_array_allocate (ULP_UINT8, bytes, error);
-  if (stored == NULL
-      || !ulp_read_runs (&stored_shape, size, &stored_box, read_run, packed, stored, error))
-    return FALSE;
-  do
-    {
-      const guint8 *from = stored;
-
-      for (int axis = 0; axis < rank - 1; axis++)
-        from += index[axis] * stride[axis];
-      for (uint64_t i = 0; i < box->size.length[rank - 1]; i++, elements += size)
-        memcpy (elements, from + i * stride[rank - 1], size);
-    }
-  while (ulp_shape_step (&box->size, rank - 1, index));
   return TRUE;
 }
 
@@ -92,7 +137,7 @@ read_packed (UlpArray *self, const UlpBox *box, void *elements, GError **error)
 
   if (is_transposed (&packed->packing)
           ? !read_transposed (self, box, elements, error)
-          : !ulp_read_runs (&self->shape, size, box, read_run, packed, elements, error))
+          : !read_stored (packed, &self->shape, size, box, elements, error))
     return FALSE;
   if (packed->packing.encoding.big_endian)
     swap_bytes (elements, ulp_shape_count (&box->size), size);
@@ -126,8 +171,9 @@ ulp_packed_open (UlpSource *source, const UlpPacking *packing, GError **error)
   Packed *packed = g_new (Packed, 1);
   *packed = (Packed){ ulp_source_ref (source), *packing };
 
-  g_autoptr (UlpArray) array = ulp_array_new (packing->encoding.dtype, &shape, &ops, packed);
-  return is_transposed (packing) ? ulp_array_new_banded (array) : g_steal_pointer (&array);
+  UlpArray *array = ulp_array_new (packing->encoding.dtype, &shape, &ops, packed);
+  array->order = is_transposed (packing) ? ULP_ORDER_FORTRAN : ULP_ORDER_C;
+  return array;
 }
 
 UlpArray *

@@ -1,19 +1,17 @@
 #include "array/source.h"
 
 #include "array/array.h"
-#include "core/draft.h"
+#include "array/scratch.h"
 #include "core/error.h"
+#include "core/progress.h"
 
 #include <fcntl.h>
-#include <glib/gstdio.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum
 {
-  PIECE_BYTES = 1 << 16,
-  MOST_BYTES_IN_MEMORY = 16 << 20
+  PIECE_BYTES = 1 << 16
 };
 
 int
@@ -36,26 +34,17 @@ ulp_open_regular (const char *path, GError **error)
   return fd;
 }
 
-int
-ulp_open_scratch (uint64_t size, GError **error)
-{
-  g_autofree char *path = NULL;
-  int fd = size <= MOST_BYTES_IN_MEMORY ? memfd_create ("ulpscope", MFD_CLOEXEC) : -1;
-
-  if (fd < 0 && (fd = g_file_open_tmp ("ulpscope-XXXXXX", &path, error)) >= 0)
-    g_unlink (path);
-  return fd;
-}
-
 static gboolean
 drain (int from, int to, GError **error)
 {
   g_autofree guint8 *piece = g_malloc (PIECE_BYTES);
+  uint64_t done = 0;
 
-  for (ssize_t got; (got = read (from, piece, PIECE_BYTES)) != 0;)
+  for (ssize_t got; (got = read (from, piece, PIECE_BYTES)) != 0; done += (uint64_t) MAX (got, 0))
     if (got < 0 && errno != EINTR)
       return ulp_fail_errno (error);
-    else if (got > 0 && !ulp_draft_write (&(UlpDraft){ .fd = to }, piece, (size_t) got, error))
+    else if (!ulp_progress_check (ulp_progress_get_current (), error)
+             || (got > 0 && !ulp_scratch_fill (to, done, (size_t) got, piece, error)))
       return FALSE;
   return TRUE;
 }
@@ -68,7 +57,7 @@ open_copy_of_pipe (const char *path, GError **error)
 
   if (from < 0 || fcntl (from, F_SETFL, 0) != 0)
     (void) ulp_fail_errno (error);
-  else if ((copy = ulp_open_scratch (UINT64_MAX, error)) >= 0 && !drain (from, copy, error))
+  else if ((copy = ulp_scratch_open (UINT64_MAX, error)) >= 0 && !drain (from, copy, error))
     {
       close (copy);
       copy = -1;

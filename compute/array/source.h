@@ -40,9 +40,6 @@ char *ulp_source_dup_text (UlpSource *self, uint64_t offset, uint64_t size, GErr
 /* Opens a regular file for reading, without waiting on a pipe. */
 int ulp_open_regular (const char *path, GError **error);
 
-/* A file for up to @size bytes. It has no name, so that nothing is left behind. */
-int ulp_open_scratch (uint64_t size, GError **error);
-
 /* Reads exactly @size bytes. */
 gboolean ulp_read_at (int fd, uint64_t offset, size_t size, void *into, GError **error);
 

@@ -6,10 +6,6 @@
 /* The same elements in C order, in a @shape of the same count. */
 UlpArray *ulp_array_new_reshaped (UlpArray *array, const UlpShape *shape);
 
-/* For an array that is stored across its slabs, so that each of them is slow to read: a pass over
- * the slabs reads a band of many at once, and keeps it. */
-UlpArray *ulp_array_new_banded (UlpArray *array);
-
 /* Reads @count elements in C order, from the position @first on. */
 gboolean ulp_array_read_range (UlpArray *self, uint64_t first, uint64_t count, void *elements,
                                GError **error);

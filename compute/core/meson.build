@@ -3,7 +3,9 @@ compute_sources += files(
   'draft.c',
   'error.c',
   'parallel.c',
+  'progress.c',
   'resource.c',
+  'simd.c',
   'table.c',
   'text.c',
 )

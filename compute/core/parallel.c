@@ -12,7 +12,7 @@ typedef struct
   UlpPieceFunc func;
   gpointer data;
   const char *step;
-  const UlpProgress *progress;
+  const UlpProgress *progress, *inherited;
   uint64_t pieces;
 
   GMutex lock;
@@ -41,6 +41,7 @@ work (gpointer data)
 {
   Crew *crew = data;
 
+  ulp_progress_set_current (crew->inherited);
   g_mutex_lock (&crew->lock);
   guint thread = crew->threads_started++;
   while (crew->error == NULL && crew->next < crew->pieces)
@@ -70,7 +71,12 @@ gboolean
 ulp_parallel_for (uint64_t pieces, guint threads, UlpPieceFunc func, gpointer data,
                   const char *step, const UlpProgress *progress, GError **error)
 {
-  Crew crew = { .func = func, .data = data, .step = step, .progress = progress, .pieces = pieces };
+  Crew crew = { .func = func,
+                .data = data,
+                .step = step,
+                .progress = progress,
+                .inherited = ulp_progress_get_current (),
+                .pieces = pieces };
   g_autoptr (GPtrArray) helpers = g_ptr_array_new ();
 
   g_mutex_init (&crew.lock);

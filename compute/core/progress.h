@@ -30,3 +30,20 @@ ulp_progress_check (const UlpProgress *self, GError **error)
 {
   return !g_cancellable_set_error_if_cancelled (ulp_progress_get_cancellable (self), error);
 }
+
+/* Arrays are unpacked and copied deep below callers that pass no progress, so that work follows
+ * the one of its thread. */
+void ulp_progress_set_current (const UlpProgress *self);
+const UlpProgress *ulp_progress_get_current (void);
+
+/* A loop that is usually over in a moment. */
+typedef struct
+{
+  const char *step;
+  gint64 start;
+} UlpChore;
+
+UlpChore ulp_chore_start (const char *step);
+
+/* FALSE once the thread's progress is cancelled. Reports only when the chore has lasted. */
+gboolean ulp_chore_advance (const UlpChore *self, guint64 done, guint64 total, GError **error);

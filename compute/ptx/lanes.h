@@ -3,7 +3,7 @@
 
 #include "ptx/plane.h"
 #include "ptx/program.h"
-#include "ptx/simd.h"
+#include "core/simd.h"
 
 /* Where a lane is that has ended. It sorts after every other place. */
 #define ULP_PLACE_ENDED INT64_MAX
@@ -44,13 +44,12 @@ typedef struct
                   guint size);
 } UlpLaneOps;
 
-extern const UlpLaneOps ulp_lane_ops_baseline, ulp_lane_ops_avx2, ulp_lane_ops_avx512;
+ULP_SIMD_DECLARE (UlpLaneOps, ulp_lane_ops);
 
 static inline const UlpLaneOps *
 ulp_lane_ops (void)
 {
-  return (const UlpLaneOps *[]){ &ulp_lane_ops_baseline, &ulp_lane_ops_avx2,
-                                 &ulp_lane_ops_avx512 }[ulp_simd_get_level ()];
+  return ULP_SIMD_CHOOSE (ulp_lane_ops);
 }
 
 /* For whole numbers below 2^51, in additions, which every set of vector instructions has. */

@@ -26,7 +26,6 @@ compute_sources += files(
   'program.c',
   'promote.c',
   'ptxas.c',
-  'simd.c',
   'simplify.c',
 )
 vector_sources += files('lanes.c')

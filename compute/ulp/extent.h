@@ -9,17 +9,22 @@ typedef struct
   uint64_t first, last; /* inclusive */
 } UlpRun;
 
+/* A bit for each index. Those of a very long axis lie in a temporary file, but for one page. */
 typedef struct
 {
   uint64_t length;
-  _Atomic uint64_t *marks; /* a bit for each index */
+  struct UlpMarks *marks;
 } UlpExtent;
 
-gboolean ulp_extent_init (UlpExtent *self, uint64_t length, GError **error);
+void ulp_extent_init (UlpExtent *self, uint64_t length);
 void ulp_extent_clear (UlpExtent *self);
 
-/* Safe from several threads at once. */
-void ulp_extent_mark (UlpExtent *self, uint64_t index);
+/* Marks the index @first + i for each bit i of @count @words. Safe from several threads at once. */
+gboolean ulp_extent_mark (UlpExtent *self, uint64_t first, const uint64_t *words, size_t count,
+                          GError **error);
+
+/* Call between the last mark and the first question. */
+gboolean ulp_extent_finish (UlpExtent *self, GError **error);
 
 /* The first run of marked indices from @from on. FALSE if there is none. */
 gboolean ulp_extent_next_run (const UlpExtent *self, uint64_t from, UlpRun *run);

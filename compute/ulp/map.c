@@ -1,7 +1,10 @@
 #include "ulp/map.h"
 
-#include "core/parallel.h"
+#include "array/access.h"
+#include "ulp/pass.h"
+#include "ulp/stretch.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 UlpRegion
@@ -144,12 +147,9 @@ ulp_map_reduce (const UlpMap *volume, const UlpRegion *region)
 
 typedef struct
 {
-  const UlpPair *pair;
   const UlpScale *scale;
   UlpMap *map;
-  UlpSlabs slabs;
-  UlpBlock *blocks; /* one for each thread */
-  GMutex lock;      /* of the map */
+  GMutex lock; /* of the map */
 } Scan;
 
 static void
@@ -172,24 +172,19 @@ merge_slab (UlpMap *map, const UlpBox *slab, const guint8 *levels, const double 
 }
 
 static gboolean
-scan_slab (uint64_t number, guint thread, gpointer data, GError **error)
+scan_slab (const UlpSlab *slab, gpointer data, GError **error)
 {
   Scan *scan = data;
-  UlpBlock *block = &scan->blocks[thread];
-  UlpBox slab = ulp_slabs_get (&scan->slabs, number);
-
-  if (!ulp_block_read (block, scan->pair, &slab, error))
-    return FALSE;
-
+  const UlpBlock *block = &slab->block;
   g_autofree guint8 *levels = g_malloc0 (block->count);
   g_autofree double *numbers = scan->map->least != NULL ? g_new0 (double, block->count) : NULL;
   ulp_scale_sort_block (scan->scale, block, levels, numbers);
   if (scan->scale->measure == ULP_MEASURE_CAUSE
-      && !ulp_scale_sort_causes (scan->pair, &slab, levels, error))
+      && !ulp_scale_sort_causes (block->pair, &slab->box, levels, error))
     return FALSE;
 
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scan->lock);
-  merge_slab (scan->map, &slab, levels, numbers);
+  merge_slab (scan->map, &slab->box, levels, numbers);
   return TRUE;
 }
 
@@ -199,8 +194,6 @@ ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
               GError **error)
 {
   g_autoptr (UlpMap) self = new_map (region, with_numbers);
-  guint threads = ulp_thread_count ();
-  g_autofree UlpBlock *blocks = g_new0 (UlpBlock, threads);
   UlpBox box = { .size.rank = pair->shape.rank };
 
   for (int axis = 0; axis < box.size.rank; axis++)
@@ -211,36 +204,38 @@ ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
       box.size.length[axis] = seen >= 0 ? region->length[seen] : MIN (pair->shape.length[axis], 1);
     }
 
-  Scan scan = { .pair = pair,
-                .scale = scale,
-                .map = self,
-                .slabs = ulp_slabs_cut (&box, ULP_SLAB_ELEMENTS),
-                .blocks = blocks };
-  g_mutex_init (&scan.lock);
-  gboolean done
-      = ulp_parallel_for (scan.slabs.count, threads, scan_slab, &scan, NULL, progress, error);
-  g_mutex_clear (&scan.lock);
-  for (guint i = 0; i < threads; i++)
-    ulp_block_clear (&blocks[i]);
-  return done ? g_steal_pointer (&self) : NULL;
+  if (!ulp_pair_pass (pair, &box, scan_slab, &(Scan){ scale, self }, _ ("Drawing"), progress,
+                      error))
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 static gboolean
 read_distances (UlpArray *self, const UlpBox *box, void *elements, GError **error)
 {
   g_auto (UlpBlock) block = { 0 };
-  double *ulps = elements;
+  UlpArray *arrays[3];
+  UlpStretch stretch;
+  double ulps[ULP_STRETCH];
 
+  for (guint i = ulp_pair_list_arrays (self->storage, arrays); i-- > 0;)
+    if (!ulp_array_expect_slabs (arrays[i], error))
+      return FALSE;
   if (!ulp_block_read (&block, self->storage, box, error))
     return FALSE;
-  for (uint64_t i = 0; i < block.count; i++)
+  memset (elements, 0, block.count * sizeof (double));
+  for (ulp_stretch_start (&stretch, &block, TRUE); ulp_stretch_next (&stretch);)
     {
-      UlpDistance distance = ulp_block_measure (&block, i);
+      for (guint i = 0; i < stretch.count; i++)
+        ulps[i] = fabs (stretch.ulps[i]);
+      for (guint k = 0; k < stretch.odd_count; k++)
+        {
+          UlpRelation relation = stretch.relations[stretch.odd[k]];
 
-      if (distance.relation == ULP_NAN_MISMATCH || distance.relation == ULP_UNDECIDED)
-        ulps[i] = NAN;
-      else
-        ulps[i] = distance.relation == ULP_INF_MISMATCH ? INFINITY : fabs (distance.ulps);
+          if (relation > ULP_APART || relation == ULP_UNDECIDED)
+            ulps[stretch.odd[k]] = relation == ULP_INF_MISMATCH ? INFINITY : NAN;
+        }
+      ulp_stretch_scatter (&stretch, ulps, sizeof (double), elements);
     }
   return TRUE;
 }

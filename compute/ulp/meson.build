@@ -4,8 +4,13 @@ compute_sources += files(
   'extent.c',
   'map.c',
   'pair.c',
+  'pass.c',
+  'places.c',
   'scale.c',
   'sentence.c',
   'stats.c',
+  'stretch.c',
   'totals.c',
+  'worst.c',
 )
+vector_sources += files('glance-lanes.c', 'measure-lanes.c', 'tally-lanes.c')

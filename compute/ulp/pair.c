@@ -1,6 +1,8 @@
 #include "ulp/pair.h"
 
+#include "array/access.h"
 #include "core/error.h"
+#include "core/progress.h"
 
 #include <math.h>
 
@@ -8,7 +10,8 @@ enum
 {
   SAMPLE_PIECES = 16,
   SAMPLE_PIECE_ELEMENTS = 4096,
-  BINADES = 2048
+  BINADES = 2048,
+  CACHE_LINE = 64
 };
 
 UlpSide *
@@ -105,7 +108,10 @@ find_typical_size (UlpPair *self, GError **error)
     {
       UlpBox box = ulp_slabs_get (&slabs, (2 * piece + 1) * slabs.count / (2 * pieces));
 
-      if (!ulp_block_read (&block, self, &box, error))
+      if (!ulp_array_expect_samples (self->a->values, &box, pieces, error)
+          || !ulp_array_expect_samples (self->b->values, &box, pieces, error)
+          || !ulp_progress_check (ulp_progress_get_current (), error)
+          || !ulp_block_read (&block, self, &box, error))
         return FALSE;
       for (uint64_t i = 0; i < 2 * block.count; i++)
         {
@@ -184,33 +190,59 @@ ulp_pair_is_mixed (const UlpPair *self)
   return self->a->values->dtype != self->b->values->dtype;
 }
 
+static UlpArray *
+get_residuals (const UlpPair *self)
+{
+  return self->truth != NULL ? self->truth->residuals : NULL;
+}
+
+guint
+ulp_pair_list_arrays (const UlpPair *self, UlpArray *arrays[3])
+{
+  arrays[0] = self->a->values;
+  arrays[1] = self->b->values;
+  arrays[2] = get_residuals (self);
+  return arrays[2] != NULL ? 3 : 2;
+}
+
+static void *
+allocate (const UlpArray *array, uint64_t count)
+{
+  return array != NULL ? g_aligned_alloc (MAX (count, 1), ulp_dtypes[array->dtype].size, CACHE_LINE)
+                       : NULL;
+}
+
+void
+ulp_block_reserve (UlpBlock *self, const UlpPair *pair, uint64_t count)
+{
+  if (count <= self->capacity && pair == self->pair)
+    return;
+  ulp_block_clear (self);
+  *self = (UlpBlock){ pair,
+                      0,
+                      count,
+                      allocate (pair->a->values, count),
+                      allocate (pair->b->values, count),
+                      allocate (get_residuals (pair), count) };
+}
+
 gboolean
 ulp_block_read (UlpBlock *self, const UlpPair *pair, const UlpBox *box, GError **error)
 {
-  UlpArray *residuals = pair->truth != NULL ? pair->truth->residuals : NULL;
-  uint64_t count = ulp_shape_count (&box->size);
-
-  if (count > self->capacity || pair != self->pair)
-    {
-      ulp_block_clear (self);
-      self->a = g_malloc_n (count, ulp_dtypes[pair->a->values->dtype].size);
-      self->b = g_malloc_n (count, ulp_dtypes[pair->b->values->dtype].size);
-      self->residuals = residuals != NULL ? g_new (float, count) : NULL;
-      self->capacity = count;
-    }
-  self->pair = pair;
-  self->count = count;
+  ulp_block_reserve (self, pair, ulp_shape_count (&box->size));
+  self->count = ulp_shape_count (&box->size);
   return ulp_array_read (pair->a->values, box, self->a, error)
          && ulp_array_read (pair->b->values, box, self->b, error)
-         && (residuals == NULL || ulp_array_read (residuals, box, self->residuals, error));
+         && (self->residuals == NULL
+             || ulp_array_read (get_residuals (pair), box, self->residuals, error));
 }
 
 void
 ulp_block_clear (UlpBlock *self)
 {
-  g_free (self->a);
-  g_free (self->b);
-  g_free (self->residuals);
+  g_aligned_free (self->a);
+  g_aligned_free (self->b);
+  g_aligned_free (self->residuals);
   *self = (UlpBlock){ 0 };
 }
 
@@ -237,26 +269,15 @@ ulp_block_measure (const UlpBlock *self, uint64_t i)
   return b_is_true ? distance : ulp_distance_reversed (distance);
 }
 
-uint64_t
-ulp_block_skip_same (const UlpBlock *self, uint64_t i, uint64_t end)
+UlpBlock
+ulp_block_slice (const UlpBlock *self, uint64_t first, uint64_t count)
 {
-  enum
-  {
-    STRIDE = 32
-  };
-  const guint8 *a = self->a, *b = self->b;
-  guint size = ulp_dtypes[self->pair->dtype].size;
-
-  if (self->pair->truth != NULL || i >= end || ulp_bits_at (a, size, i) != ulp_bits_at (b, size, i))
-    return i;
-
-  uint64_t byte = i * size;
-  while (byte + STRIDE <= end * size && memcmp (a + byte, b + byte, STRIDE) == 0)
-    byte += STRIDE;
-  for (i = byte >> __builtin_ctz (size);
-       i < end && ulp_bits_at (a, size, i) == ulp_bits_at (b, size, i);)
-    i++;
-  return i;
+  return (UlpBlock){ self->pair,
+                     count,
+                     0,
+                     (guint8 *) self->a + first * ulp_dtypes[self->pair->a->values->dtype].size,
+                     (guint8 *) self->b + first * ulp_dtypes[self->pair->b->values->dtype].size,
+                     self->residuals != NULL ? self->residuals + first : NULL };
 }
 
 UlpElement

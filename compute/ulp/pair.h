@@ -50,6 +50,9 @@ void ulp_pair_unref (UlpPair *self); /* accepts NULL */
 /* Whether the two sides differ in type. */
 gboolean ulp_pair_is_mixed (const UlpPair *self);
 
+/* The two or three arrays that a block is read from. Returns their count. */
+guint ulp_pair_list_arrays (const UlpPair *self, UlpArray *arrays[3]);
+
 /* A box of both sides in memory. Starts zeroed, and keeps its memory from one read to the next. */
 typedef struct
 {
@@ -59,13 +62,14 @@ typedef struct
   float *residuals;
 } UlpBlock;
 
+void ulp_block_reserve (UlpBlock *self, const UlpPair *pair, uint64_t count);
 gboolean ulp_block_read (UlpBlock *self, const UlpPair *pair, const UlpBox *box, GError **error);
 void ulp_block_clear (UlpBlock *self);
 
 UlpDistance ulp_block_measure (const UlpBlock *self, uint64_t i);
 
-/* The first element from @i on, and before @end, that may be at any distance; else @end. */
-uint64_t ulp_block_skip_same (const UlpBlock *self, uint64_t i, uint64_t end);
+/* Some of the elements, in the block's own memory. */
+UlpBlock ulp_block_slice (const UlpBlock *self, uint64_t first, uint64_t count);
 
 /* One element of a pair. */
 typedef struct

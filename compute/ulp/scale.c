@@ -1,8 +1,9 @@
 #include "ulp/scale.h"
 
-#include "core/parallel.h"
+#include "core/error.h"
+#include "ulp/lanes.h"
+#include "ulp/pass.h"
 
-#include <glib/gi18n.h>
 #include <math.h>
 
 const char *const ulp_measure_names[]
@@ -19,28 +20,37 @@ ulp_measure_get_title (UlpMeasure measure)
   return measure == ULP_MEASURE_CAUSE ? _ ("Cause") : _ (titles[measure]);
 }
 
-/* The measure of one element; NaN if it has none. */
-static double
-get_number (const UlpScale *self, const UlpDistance *distance)
+/* The measure of each element; NaN for one that has none. */
+static void
+get_numbers (const UlpScale *self, const UlpStretch *stretch, double *restrict numbers)
 {
-  if (ulp_measure_is_value (self->measure))
-    return self->measure == ULP_MEASURE_VALUE_A ? distance->a : distance->b;
-  if (ulp_distance_is_mismatch (distance) || distance->relation == ULP_UNDECIDED)
-    return NAN;
+  const double spacing = ulp_dtype_spacing (self->dtype, self->typical);
+  const double *ulps = stretch->ulps, *absolute = stretch->absolute;
+  const size_t count = stretch->count;
 
-  switch (self->measure)
+  if (ulp_measure_is_value (self->measure))
     {
-    case ULP_MEASURE_SIGNED:
-      return distance->ulps;
-    case ULP_MEASURE_SCALED:
-      return ulp_distance_scaled (distance, self->dtype, self->typical);
-    case ULP_MEASURE_ABSOLUTE:
-      return distance->absolute;
-    case ULP_MEASURE_RELATIVE:
-      return ulp_distance_relative (distance);
-    default:
-      return fabs (distance->ulps);
+      memcpy (numbers, self->measure == ULP_MEASURE_VALUE_A ? stretch->a : stretch->b,
+              count * sizeof (double));
+      return;
     }
+  if (self->measure == ULP_MEASURE_SIGNED || self->measure == ULP_MEASURE_ABSOLUTE)
+    memcpy (numbers, self->measure == ULP_MEASURE_SIGNED ? ulps : absolute,
+            count * sizeof (double));
+  else if (self->measure == ULP_MEASURE_SCALED)
+    for (size_t i = 0; i < count; i++)
+      numbers[i] = MIN (absolute[i] / spacing, fabs (ulps[i]));
+  else if (self->measure == ULP_MEASURE_RELATIVE)
+    for (size_t i = 0; i < count; i++)
+      numbers[i] = absolute[i] == 0 ? 0 : absolute[i] / fabs (stretch->b[i]);
+  else
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+      numbers[i] = fabs (ulps[i]);
+  for (guint k = 0; k < stretch->odd_count; k++)
+    if (stretch->relations[stretch->odd[k]] >= ULP_UNDECIDED
+        && stretch->relations[stretch->odd[k]] != ULP_APART)
+      numbers[stretch->odd[k]] = NAN;
 }
 
 static guint8
@@ -56,68 +66,52 @@ level_of_value (const UlpScale *self, double value)
   return (guint8) (1.5 + (share > 0 ? MIN (share, 1) : 0) * (ULP_LEVEL_TOP_VALUE - 1));
 }
 
-static guint8
-get_level (const UlpScale *self, const UlpDistance *distance)
+static void
+get_levels (const UlpScale *self, const UlpStretch *stretch, const double *numbers, guint8 *levels)
 {
   if (ulp_measure_is_value (self->measure))
-    return level_of_value (self, get_number (self, distance));
-  if (distance->relation != ULP_APART)
-    return ulp_distance_is_mismatch (distance)   ? ULP_LEVEL_MISMATCH
-           : distance->relation == ULP_UNDECIDED ? ULP_LEVEL_UNDECIDED
-                                                 : ULP_LEVEL_SAME;
-
-  double number = get_number (self, distance);
-  int bin = ulp_bin_among (self->limits, fabs (number));
-  return (guint8) (self->measure == ULP_MEASURE_SIGNED ? 2 * bin - (number < 0) : bin);
-}
-
-/* The first element from @i on that may have a level or a number; else the block's count. */
-static uint64_t
-skip_quiet (const UlpScale *self, const UlpBlock *block, uint64_t i)
-{
-  return ulp_measure_is_value (self->measure) ? i : ulp_block_skip_same (block, i, block->count);
-}
-
-/* The commonest picture, ULPs between float32 results, in a loop that vectorises. Returns FALSE if
- * it met a NaN or an infinity, whose levels it gets wrong. */
-static gboolean
-sort_finite_floats (const uint32_t *a, const uint32_t *b, uint64_t count, guint8 *levels)
-{
-  const uint32_t size_bits = 0x7fffffff, infinity = 0x7f800000;
-  uint32_t limits[ULP_BIN_LAST_FINITE], special = 0;
-
-  for (int bin = 0; bin < ULP_BIN_LAST_FINITE; bin++)
-    limits[bin] = (uint32_t) ulp_bin_limits[bin];
-#pragma omp simd reduction(| : special)
-  for (uint64_t i = 0; i < count; i++)
     {
-      uint32_t size_a = a[i] & size_bits, size_b = b[i] & size_bits, level = 0;
-      uint32_t steps = (a[i] ^ b[i]) > size_bits ? size_a + size_b
-                       : size_a > size_b         ? size_a - size_b
-                                                 : size_b - size_a;
-
-      special |= (size_a >= infinity) | (size_b >= infinity);
-#pragma GCC unroll 8
-      for (int bin = 0; bin < ULP_BIN_LAST_FINITE; bin++)
-        level += steps > limits[bin];
-      levels[i] = (guint8) level;
+      for (guint i = 0; i < stretch->count; i++)
+        levels[i] = level_of_value (self, numbers[i]);
+      return;
     }
-  return special == 0;
+  ULP_SIMD_CHOOSE (ulp_tally_ops)->sort (stretch, numbers, self->limits, INFINITY, levels);
+  for (guint i = 0; self->measure == ULP_MEASURE_SIGNED && i < stretch->count; i++)
+    levels[i] = (guint8) (2 * levels[i] - ((levels[i] > 0) & (numbers[i] < 0)));
+  for (guint k = 0; k < stretch->odd_count; k++)
+    {
+      UlpRelation relation = stretch->relations[stretch->odd[k]];
+
+      if (relation > ULP_APART || relation == ULP_UNDECIDED)
+        levels[stretch->odd[k]] = relation > ULP_APART ? ULP_LEVEL_MISMATCH : ULP_LEVEL_UNDECIDED;
+    }
 }
 
 void
 ulp_scale_sort_block (const UlpScale *self, const UlpBlock *block, guint8 *levels, double *numbers)
 {
-  if (self->measure == ULP_MEASURE_ULP && self->dtype == ULP_FLOAT32 && !self->fractional
-      && numbers == NULL && sort_finite_floats (block->a, block->b, block->count, levels))
-    return;
-  for (uint64_t i = 0; (i = skip_quiet (self, block, i)) < block->count; i++)
-    {
-      UlpDistance distance = ulp_block_measure (block, i);
+  UlpStretch stretch;
+  double its_numbers[ULP_STRETCH];
+  guint8 its_levels[ULP_STRETCH];
 
-      levels[i] = get_level (self, &distance);
+  ulp_stretch_start (&stretch, block, !ulp_measure_is_value (self->measure));
+  while (ulp_stretch_select (&stretch))
+    {
+      if (self->measure == ULP_MEASURE_ULP && numbers == NULL
+          && ulp_pair_allows_glance (block->pair)
+          && !(*ULP_SIMD_CHOOSE (ulp_glance)) (&stretch, &(UlpRecords){ 0 }, &(UlpGate){ 0 },
+                                               its_levels)
+                  .has_odd)
+        {
+          ulp_stretch_scatter (&stretch, its_levels, 1, levels);
+          continue;
+        }
+      ulp_stretch_measure (&stretch);
+      get_numbers (self, &stretch, its_numbers);
       if (numbers != NULL)
-        numbers[i] = get_number (self, &distance);
+        ulp_stretch_scatter (&stretch, its_numbers, sizeof (double), numbers);
+      get_levels (self, &stretch, its_numbers, its_levels);
+      ulp_stretch_scatter (&stretch, its_levels, 1, levels);
     }
 }
 
@@ -153,68 +147,51 @@ ulp_scale_get_label (const UlpScale *self, int bin)
 
 typedef struct
 {
-  UlpBlock block;
-  double low, high;
-} Range;
-
-typedef struct
-{
-  const UlpScale *scale;
-  const UlpPair *pair;
-  UlpSlabs slabs;
-  Range *ranges; /* one for each thread */
+  UlpScale *scale;
+  GMutex lock;
 } RangePass;
 
 static gboolean
-widen_range (uint64_t number, guint thread, gpointer data, GError **error)
+widen_range (const UlpSlab *slab, gpointer data, GError **error)
 {
   RangePass *pass = data;
-  Range *range = &pass->ranges[thread];
-  UlpBox slab = ulp_slabs_get (&pass->slabs, number);
+  UlpStretch stretch;
+  double numbers[ULP_STRETCH], low = INFINITY, high = -INFINITY;
 
-  if (!ulp_block_read (&range->block, pass->pair, &slab, error))
-    return FALSE;
-
-  uint64_t count = range->block.count;
-  double low = range->low, high = range->high;
-  for (uint64_t i = 0; (i = skip_quiet (pass->scale, &range->block, i)) < count; i++)
+  ulp_stretch_start (&stretch, &slab->block, !ulp_measure_is_value (pass->scale->measure));
+  while (ulp_stretch_next (&stretch))
     {
-      UlpDistance distance = ulp_block_measure (&range->block, i);
-      double value = get_number (pass->scale, &distance);
-
-      if (isfinite (value))
-        {
-          low = MIN (low, value);
-          high = MAX (high, value);
-        }
+      get_numbers (pass->scale, &stretch, numbers);
+      for (guint i = 0; i < stretch.count; i++)
+        if (isfinite (numbers[i]))
+          {
+            low = MIN (low, numbers[i]);
+            high = MAX (high, numbers[i]);
+          }
     }
-  range->low = low;
-  range->high = high;
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pass->lock);
+  pass->scale->low = MIN (pass->scale->low, low);
+  pass->scale->high = MAX (pass->scale->high, high);
   return TRUE;
 }
 
 static gboolean
 find_range (UlpScale *self, const UlpPair *pair, const UlpProgress *progress, GError **error)
 {
-  guint threads = ulp_thread_count ();
-  g_autofree Range *ranges = g_new0 (Range, threads);
-  RangePass pass = { self, pair, ulp_slabs_of (&pair->shape), ranges };
+  UlpBox whole = ulp_box_whole (&pair->shape);
 
   self->low = INFINITY;
   self->high = -INFINITY;
-  for (guint i = 0; i < threads; i++)
-    ranges[i] = (Range){ .low = self->low, .high = self->high };
 
-  gboolean done
-      = ulp_parallel_for (pass.slabs.count, threads, widen_range, &pass, NULL, progress, error);
-  for (guint i = 0; i < threads; i++)
-    {
-      self->low = MIN (self->low, ranges[i].low);
-      self->high = MAX (self->high, ranges[i].high);
-      ulp_block_clear (&ranges[i].block);
-    }
+  gboolean done = ulp_pair_pass (pair, &whole, widen_range, &(RangePass){ self },
+                                 _ ("Finding the range"), progress, error);
   if (self->low > self->high)
     self->low = self->high = 0;
+
+  /* Which zero came first must not show. */
+  self->low += 0;
+  self->high += 0;
   return done;
 }
 
@@ -250,28 +227,35 @@ set_relative_limits (UlpScale *self)
     self->limits[bin] = half_decade (first + steps[bin]);
 }
 
-/* Stops at the first number, which is nearly always the first element. */
+/* The first number ends the pass, as an error. */
+static gboolean
+expect_nan (const UlpSlab *slab, gpointer is_all_nan, GError **error)
+{
+  UlpStretch stretch;
+
+  for (ulp_stretch_start (&stretch, &slab->block, FALSE); ulp_stretch_next (&stretch);)
+    for (guint i = 0; i < stretch.count; i++)
+      if (!isnan (stretch.a[i]) || !isnan (stretch.b[i]))
+        {
+          g_atomic_int_set ((gboolean *) is_all_nan, FALSE);
+          return ulp_fail (error, ULP_ERROR_USAGE, "a number");
+        }
+  return TRUE;
+}
+
 static gboolean
 check_all_nan (UlpScale *self, const UlpPair *pair, const UlpProgress *progress, GError **error)
 {
-  UlpSlabs slabs = ulp_slabs_of (&pair->shape);
-  g_auto (UlpBlock) block = { 0 };
+  UlpBox whole = ulp_box_whole (&pair->shape);
+  g_autoptr (GError) ending = NULL;
 
   self->is_all_nan = ulp_shape_count (&pair->shape) > 0 && pair->typical == 0;
-  for (uint64_t number = 0; self->is_all_nan && number < slabs.count; number++)
-    {
-      UlpBox slab = ulp_slabs_get (&slabs, number);
-
-      if (!ulp_progress_check (progress, error) || !ulp_block_read (&block, pair, &slab, error))
-        return FALSE;
-      for (uint64_t i = 0; self->is_all_nan && i < block.count; i++)
-        {
-          UlpDistance distance = ulp_block_measure (&block, i);
-
-          self->is_all_nan = isnan (distance.a) && isnan (distance.b);
-        }
-    }
-  return TRUE;
+  if (!self->is_all_nan
+      || ulp_pair_pass (pair, &whole, expect_nan, &self->is_all_nan, NULL, progress, &ending)
+      || !self->is_all_nan)
+    return TRUE;
+  g_propagate_error (error, g_steal_pointer (&ending));
+  return FALSE;
 }
 
 const char *

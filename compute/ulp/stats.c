@@ -1,28 +1,36 @@
 #include "ulp/stats.h"
 
 #include "core/error.h"
-#include "core/parallel.h"
+#include "ulp/worst.h"
 
+#include <float.h>
 #include <math.h>
 
-/* Each thread tallies into statistics of its own, which are merged at the end. */
+/* Below this, the steps of a whole slab add up exactly, and so in any order. */
+#define FEW_STEPS ((UINT64_C (1) << 53) / ULP_SLAB_ELEMENTS)
+
+/* What one thread has met. */
 typedef struct
 {
-  UlpStats *stats;
-  UlpBlock block;
-  gboolean has_threshold;
-  UlpElement threshold; /* an element must be worse than this to be among the worst */
+  UlpStretch stretch;
+  guint8 bins[ULP_SLAB_ELEMENTS]; /* of the slab's elements; zeros between slabs */
+  UlpFolder *folder;
+  UlpElement threshold;
+  UlpRecords records;
+  UlpStats part; /* only its counts and maxima */
 } Tally;
 
 typedef struct
 {
   UlpStats *total;
   UlpGate gate;
-  guint top;
-  UlpSlabs slabs;
-  Tally *tallies;
-  double *slab_sums; /* of distances; added in order, so that the mean is the same on any cores */
-} Pass;
+  UlpWorst worst;
+  UlpPlaces places;
+  Tally *tallies[ULP_PASS_THREADS];
+
+  GMutex lock;
+  GArray *tile_sums; /* of distances; added in order, so that the mean is the same on any cores */
+} Survey;
 
 static UlpStats *
 new_stats (UlpPair *pair)
@@ -32,16 +40,9 @@ new_stats (UlpPair *pair)
   self->pair = ulp_pair_ref (pair);
   self->elements = ulp_shape_count (&pair->shape);
   self->worst = g_array_new (FALSE, FALSE, sizeof (UlpElement));
-  self->profiles = g_new0 (UlpAxisProfile, MAX (pair->shape.rank, 1));
+  self->profiles = ulp_profiles_new (&pair->shape);
   for (int axis = 0; axis < pair->shape.rank; axis++)
-    {
-      UlpAxisProfile *profile = &self->profiles[axis];
-      uint64_t last = MAX (pair->shape.length[axis], 1) - 1;
-
-      while (last >> profile->shift >= ULP_PROFILE_BUCKETS)
-        profile->shift++;
-      profile->buckets = (guint) (last >> profile->shift) + 1;
-    }
+    ulp_extent_init (&self->extent[axis], self->elements > 0 ? pair->shape.length[axis] : 0);
   return self;
 }
 
@@ -70,190 +71,243 @@ ulp_stats_unref (UlpStats *self)
     g_atomic_rc_box_release_full (self, clear_stats);
 }
 
-static gboolean
-is_worse (const UlpDistance *a, const UlpDistance *b)
+/* Sizes added up row by row, in the order of the elements. */
+typedef struct
 {
-  if (a->relation != b->relation)
-    return a->relation > b->relation;
-  return fabs (a->ulps) != fabs (b->ulps) ? fabs (a->ulps) > fabs (b->ulps) : a->steps > b->steps;
-}
-
-static int
-worst_first (gconstpointer first, gconstpointer second)
-{
-  const UlpElement *a = first, *b = second;
-
-  if (is_worse (&a->distance, &b->distance))
-    return -1;
-  return is_worse (&b->distance, &a->distance)
-             ? 1
-             : (a->position > b->position) - (a->position < b->position);
-}
+  uint64_t row_length, row_end;
+  double of_row, of_rows;
+} Sum;
 
 static void
-keep_worst (GArray *worst, guint top)
+add_sizes (Sum *sum, const UlpStretch *stretch)
 {
-  g_array_sort (worst, worst_first);
-  g_array_set_size (worst, MIN (worst->len, top));
-}
-
-/* A thread meets elements in rising order, so one that only equals the threshold has lost. */
-static void
-offer_worst (Tally *tally, guint top, const UlpDistance *distance, uint64_t i, uint64_t position)
-{
-  GArray *worst = tally->stats->worst;
-
-  if (tally->has_threshold && !is_worse (distance, &tally->threshold.distance))
-    return;
-
-  UlpElement element = ulp_block_get (&tally->block, i, position);
-  g_array_append_val (worst, element);
-  if (worst->len >= 2 * top)
+  for (guint i = 0; i < stretch->count;)
     {
-      keep_worst (worst, top);
-      tally->threshold = g_array_index (worst, UlpElement, top - 1);
-      tally->has_threshold = TRUE;
+      uint64_t at = ulp_stretch_locate (stretch, i);
+
+      if (at >= sum->row_end)
+        *sum = (Sum){ sum->row_length, at - at % sum->row_length + sum->row_length, 0,
+                      sum->of_rows + sum->of_row };
+
+      guint end = stretch->is_gathered
+                      ? i + 1
+                      : (guint) MIN (stretch->count, sum->row_end - stretch->first);
+      double of_row = sum->of_row;
+      for (; i < end; i++)
+        of_row += fabs (stretch->ulps[i]);
+      sum->of_row = of_row;
     }
 }
 
 static void
-add_to_bucket (UlpAxisProfile *profile, uint64_t bucket, uint64_t count, int bin)
+raise_maxima (UlpStats *self, const UlpLargest *largest)
 {
-  profile->differing[bucket] += count;
-  profile->worst_bin[bucket] = (guint8) MAX (profile->worst_bin[bucket], bin);
+  self->max_steps = MAX (self->max_steps, largest->steps);
+  self->max_ulp = MAX (self->max_ulp, largest->ulps);
+  self->max_absolute = MAX (self->max_absolute, largest->absolute);
+  self->max_relative = MAX (self->max_relative, largest->relative);
+  self->max_scaled = MAX (self->max_scaled, largest->scaled);
+}
+
+static float
+round_down (double size)
+{
+  float rounded = (float) MIN (size, FLT_MAX);
+
+  return rounded > size ? nextafterf (rounded, 0) : rounded;
 }
 
 static void
-mark_index (Pass *pass, UlpStats *stats, int axis, uint64_t index, uint64_t count, int bin)
+update_records (Tally *tally, double spacing)
 {
-  add_to_bucket (&stats->profiles[axis], index >> stats->profiles[axis].shift, count, bin);
-  ulp_extent_mark (&pass->total->extent[axis], index);
+  const UlpStretch *stretch = &tally->stretch;
+  const UlpStats *part = &tally->part;
+  guint known = 0;
+
+  /* With one element known, a flat field does not seem to set a record at every element. */
+  while (known + 1 < stretch->count && stretch->steps[known] == 0)
+    known++;
+  tally->records
+      = (UlpRecords){ round_down (part->max_absolute),         round_down (part->max_relative),
+                      round_down (part->max_scaled * spacing), (float) spacing,
+                      round_down (stretch->absolute[known]),   (float) fabs (stretch->b[known]) };
 }
 
-static void
-raise_to (double *largest, double value)
-{
-  if (value > *largest)
-    *largest = value;
-}
-
-static void
-tally_sizes (UlpStats *stats, const UlpDistance *distance)
-{
-  stats->related[distance->relation]++;
-  stats->max_steps = MAX (stats->max_steps, distance->steps);
-  raise_to (&stats->max_ulp, fabs (distance->ulps));
-  raise_to (&stats->max_absolute, distance->absolute);
-  raise_to (&stats->max_relative, ulp_distance_relative (distance));
-  if (fabs (distance->ulps) > stats->max_scaled)
-    raise_to (&stats->max_scaled,
-              ulp_distance_scaled (distance, stats->pair->dtype, stats->pair->typical));
-}
-
-/* Tallies the block's elements from @start to @end, which are one row of @slab at @row_index.
- * Returns the sum of their distances. */
-static double
-tally_row (Pass *pass, Tally *tally, const UlpBox *slab, const uint64_t *row_index, uint64_t start,
-           uint64_t end)
-{
-  UlpStats *stats = tally->stats;
-  const UlpPair *pair = stats->pair;
-  int last_axis = pair->shape.rank - 1, worst_bin = 0;
-  uint64_t differing = 0, slab_position = ulp_shape_ravel (&pair->shape, slab->start);
-  double sum = 0;
-
-  for (uint64_t i = start; (i = ulp_block_skip_same (&tally->block, i, end)) < end; i++)
-    {
-      UlpDistance distance = ulp_block_measure (&tally->block, i);
-
-      tally_sizes (stats, &distance);
-      sum += fabs (distance.ulps);
-      stats->beyond_gate += !ulp_gate_passes (&pass->gate, &distance, pair->truth != NULL);
-      if (!ulp_distance_differs (&distance))
-        continue;
-
-      int bin = ulp_bin_of (&distance);
-      if (stats->histogram[bin]++ == 0)
-        stats->first_in_bin[bin] = slab_position + i;
-      differing++;
-      worst_bin = MAX (worst_bin, bin);
-      offer_worst (tally, pass->top, &distance, i, slab_position + i);
-      if (last_axis >= 0)
-        mark_index (pass, stats, last_axis, slab->start[last_axis] + i - start, 1, bin);
-    }
-  stats->differing += differing;
-  for (int axis = 0; differing > 0 && axis < last_axis; axis++)
-    mark_index (pass, stats, axis, slab->start[axis] + row_index[axis], differing, worst_bin);
-  return sum;
-}
-
+/* The next two count the stretch's elements by bin into @histogram, and note their bins in the
+ * tally. This one does nothing and is FALSE if the stretch must be measured. */
 static gboolean
-tally_slab (uint64_t number, guint thread, gpointer data, GError **error)
+tally_at_a_glance (Survey *survey, Tally *tally, const UlpSlab *slab, uint64_t *histogram,
+                   UlpLargest *largest)
 {
-  Pass *pass = data;
-  Tally *tally = &pass->tallies[thread];
-  UlpBox slab = ulp_slabs_get (&pass->slabs, number);
-  int rank = slab.size.rank;
-  uint64_t row_length = rank > 0 ? slab.size.length[rank - 1] : 1, row_index[ULP_MAX_AXES] = { 0 };
-  double sum = 0;
+  const UlpStretch *stretch = &tally->stretch;
+  guint8 bins[ULP_STRETCH];
 
-  if (tally->stats == NULL)
-    tally->stats = new_stats (pass->total->pair);
-  if (!ulp_block_read (&tally->block, pass->total->pair, &slab, error))
+  if (!ulp_pair_allows_glance (slab->block.pair) || tally->records.spacing == 0)
     return FALSE;
-  for (uint64_t start = 0; start < tally->block.count; start += row_length)
-    {
-      sum += tally_row (pass, tally, &slab, row_index, start, start + row_length);
-      ulp_shape_step (&slab.size, rank - 1, row_index);
-    }
-  pass->slab_sums[number] = sum;
+
+  UlpGlance glance
+      = (*ULP_SIMD_CHOOSE (ulp_glance)) (stretch, &tally->records, &survey->gate, bins);
+  *largest = (UlpLargest){ glance.steps, glance.sum_of_steps, glance.steps };
+  if (glance.has_odd || glance.may_raise
+      || ulp_worst_may_take (&tally->threshold, slab, stretch, largest))
+    return FALSE;
+  raise_maxima (&tally->part, largest);
+  tally->part.beyond_gate += glance.beyond_gate;
+  ULP_SIMD_CHOOSE (ulp_tally_ops)
+      ->count_bins (bins, stretch->count, ulp_bin_among (ulp_bin_limits, glance.steps), histogram);
+  ulp_stretch_scatter (stretch, bins, 1, tally->bins);
   return TRUE;
+}
+
+static UlpLargest
+tally_measured (Survey *survey, Tally *tally, const UlpSlab *slab, uint64_t *histogram)
+{
+  const UlpTallyOps *ops = ULP_SIMD_CHOOSE (ulp_tally_ops);
+  const UlpStretch *stretch = &tally->stretch;
+  const UlpPair *pair = slab->block.pair;
+  double spacing = ulp_dtype_spacing (pair->dtype, pair->typical);
+  guint8 bins[ULP_STRETCH];
+
+  ulp_stretch_measure (&tally->stretch);
+
+  UlpLargest largest = ops->find_largest (stretch, spacing);
+  raise_maxima (&tally->part, &largest);
+  if (ulp_pair_allows_glance (pair))
+    update_records (tally, spacing);
+  ops->sort (stretch, stretch->ulps, ulp_bin_limits, largest.ulps, bins);
+  ops->count_bins (bins, stretch->count, ulp_bin_among (ulp_bin_limits, largest.ulps), histogram);
+  tally->part.beyond_gate += ops->count_beyond (stretch, &survey->gate, pair->truth != NULL);
+  for (guint k = 0; k < stretch->odd_count; k++)
+    {
+      UlpRelation relation = stretch->relations[stretch->odd[k]];
+
+      tally->part.related[relation]++;
+      if (relation > ULP_APART)
+        histogram[bins[stretch->odd[k]] = ULP_BIN_MISMATCH]++;
+    }
+  ulp_stretch_scatter (stretch, bins, 1, tally->bins);
+  ulp_worst_offer (&survey->worst, &tally->threshold, slab, stretch, &largest);
+  return largest;
+}
+
+static void
+add_to_bin (UlpStats *self, int bin, uint64_t count, uint64_t first)
+{
+  if (count > 0 && (self->histogram[bin] == 0 || first < self->first_in_bin[bin]))
+    self->first_in_bin[bin] = first;
+  self->histogram[bin] += count;
+}
+
+/* Returns whether any element differs. */
+static gboolean
+add_histogram (Tally *tally, const UlpSlab *slab, const uint64_t *histogram)
+{
+  UlpStats *part = &tally->part;
+  gboolean differs = FALSE;
+
+  for (int bin = 1; bin < ULP_N_BINS; bin++)
+    if (histogram[bin] > 0)
+      {
+        uint64_t first = UINT64_MAX;
+
+        if (part->histogram[bin] == 0 || slab->first_position < part->first_in_bin[bin])
+          first = ulp_slab_get_position (
+              slab,
+              (uint64_t) ((guint8 *) memchr (tally->bins, bin, slab->block.count) - tally->bins));
+        add_to_bin (part, bin, histogram[bin], first);
+        differs = TRUE;
+      }
+  return differs;
+}
+
+static void
+add_to_tile_sum (Survey *survey, uint64_t tile, double sum)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&survey->lock);
+
+  g_array_set_size (survey->tile_sums, (guint) MAX (survey->tile_sums->len, tile + 1));
+  g_array_index (survey->tile_sums, double, tile) += sum;
+}
+
+static Tally *
+get_tally (Survey *survey, guint thread)
+{
+  if (survey->tallies[thread] == NULL)
+    {
+      survey->tallies[thread] = g_aligned_alloc0 (1, sizeof (Tally), alignof (Tally));
+      survey->tallies[thread]->folder = ulp_folder_new ();
+    }
+  return survey->tallies[thread];
+}
+
+static gboolean
+tally_slab (const UlpSlab *slab, gpointer data, GError **error)
+{
+  Survey *survey = data;
+  Tally *tally = get_tally (survey, slab->thread);
+  const UlpShape *size = &slab->box.size;
+  gboolean fractional = slab->block.pair->truth != NULL;
+  uint64_t histogram[ULP_N_BINS] = { 0 }, steps = 0, most_steps = 0;
+  Sum sum = { size->rank > 0 ? size->length[size->rank - 1] : 1 };
+
+  for (ulp_stretch_start (&tally->stretch, &slab->block, TRUE);
+       ulp_stretch_select (&tally->stretch);)
+    {
+      UlpLargest largest;
+
+      if (!tally_at_a_glance (survey, tally, slab, histogram, &largest))
+        largest = tally_measured (survey, tally, slab, histogram);
+      steps += largest.sum_of_steps;
+      most_steps = MAX (most_steps, largest.steps);
+      if (fractional)
+        add_sizes (&sum, &tally->stretch);
+    }
+  if (!fractional && most_steps < FEW_STEPS)
+    sum.of_rows = (double) steps;
+  else if (!fractional)
+    for (ulp_stretch_start (&tally->stretch, &slab->block, TRUE);
+         ulp_stretch_next (&tally->stretch);)
+      add_sizes (&sum, &tally->stretch);
+  add_to_tile_sum (survey, slab->tile, sum.of_rows + sum.of_row);
+
+  if (!add_histogram (tally, slab, histogram))
+    return TRUE;
+
+  gboolean done = ulp_places_add (&survey->places, tally->folder, &slab->box, tally->bins, error);
+  memset (tally->bins, 0, slab->block.count);
+  return done;
 }
 
 static void
 merge (UlpStats *self, const UlpStats *part)
 {
-  self->differing += part->differing;
   self->beyond_gate += part->beyond_gate;
   for (gsize i = 0; i < G_N_ELEMENTS (self->related); i++)
     self->related[i] += part->related[i];
   for (int bin = 0; bin < ULP_N_BINS; bin++)
-    {
-      if (part->histogram[bin] > 0
-          && (self->histogram[bin] == 0 || part->first_in_bin[bin] < self->first_in_bin[bin]))
-        self->first_in_bin[bin] = part->first_in_bin[bin];
-      self->histogram[bin] += part->histogram[bin];
-    }
-  self->max_steps = MAX (self->max_steps, part->max_steps);
-  raise_to (&self->max_ulp, part->max_ulp);
-  raise_to (&self->max_absolute, part->max_absolute);
-  raise_to (&self->max_relative, part->max_relative);
-  raise_to (&self->max_scaled, part->max_scaled);
-  g_array_append_vals (self->worst, part->worst->data, part->worst->len);
-  for (int axis = 0; axis < self->pair->shape.rank; axis++)
-    {
-      const UlpAxisProfile *profile = &part->profiles[axis];
-
-      for (guint bucket = 0; bucket < profile->buckets; bucket++)
-        add_to_bucket (&self->profiles[axis], bucket, profile->differing[bucket],
-                       profile->worst_bin[bucket]);
-    }
+    add_to_bin (self, bin, part->histogram[bin], part->first_in_bin[bin]);
+  raise_maxima (self, &(UlpLargest){ part->max_steps, 0, part->max_ulp, part->max_absolute,
+                                     part->max_relative, part->max_scaled });
 }
 
+/* So far only odd elements are counted by relation, and only those that are apart at the gate. */
 static void
-finish (Pass *pass)
+finish (Survey *survey)
 {
-  UlpStats *self = pass->total;
-  uint64_t measured
-      = self->elements - self->related[ULP_UNDECIDED] - ulp_stats_count_mismatches (self);
+  UlpStats *self = survey->total;
+  uint64_t unmeasured = self->related[ULP_UNDECIDED] + ulp_stats_count_mismatches (self);
 
-  keep_worst (self->worst, pass->top);
+  ulp_worst_trim (&survey->worst);
+  for (int bin = 1; bin < ULP_N_BINS; bin++)
+    self->differing += self->histogram[bin];
   self->histogram[ULP_BIN_SAME] = ulp_stats_count_agreeing (self);
+  self->related[ULP_APART] = self->differing - ulp_stats_count_mismatches (self);
   self->related[ULP_SAME] = self->histogram[ULP_BIN_SAME] - self->related[ULP_ZERO_SIGN]
                             - self->related[ULP_NAN_PAYLOAD];
-  for (uint64_t i = 0; i < pass->slabs.count; i++)
-    self->mean_ulp += pass->slab_sums[i];
-  self->mean_ulp /= (double) MAX (measured, 1);
+  self->beyond_gate += unmeasured;
+  for (guint i = 0; i < survey->tile_sums->len; i++)
+    self->mean_ulp += g_array_index (survey->tile_sums, double, i);
+  self->mean_ulp /= (double) MAX (self->elements - unmeasured, 1);
 }
 
 UlpStats *
@@ -261,32 +315,28 @@ ulp_stats_compute (UlpPair *pair, const UlpGate *gate, guint top, const UlpProgr
                    GError **error)
 {
   g_autoptr (UlpStats) self = new_stats (pair);
-  UlpSlabs slabs = ulp_slabs_of (&pair->shape);
-  guint threads = ulp_thread_count ();
-  g_autofree Tally *tallies = g_new0 (Tally, threads);
-  g_autofree double *slab_sums = ulp_array_allocate (ULP_FLOAT64, slabs.count, error);
-  Pass pass
-      = { self, gate != NULL ? *gate : (UlpGate){ 0 }, MAX (top, 1), slabs, tallies, slab_sums };
+  g_autoptr (GArray) tile_sums = g_array_new (FALSE, TRUE, sizeof (double));
+  UlpBox whole = ulp_box_whole (&pair->shape);
+  Survey survey = { .total = self,
+                    .gate = gate != NULL ? *gate : (UlpGate){ 0 },
+                    .worst = { self->worst, MAX (top, 1) },
+                    .places = { self->profiles, self->extent },
+                    .tile_sums = tile_sums };
 
-  if (slab_sums == NULL)
-    return NULL;
-  for (int axis = 0; axis < pair->shape.rank; axis++)
-    if (!ulp_extent_init (&self->extent[axis], self->elements > 0 ? pair->shape.length[axis] : 0,
-                          error))
-      return NULL;
-
-  gboolean done = ulp_parallel_for (slabs.count, threads, tally_slab, &pass, _ ("Comparing"),
-                                    progress, error);
-  for (guint i = 0; i < threads; i++)
-    {
-      if (tallies[i].stats != NULL)
-        merge (self, tallies[i].stats);
-      ulp_stats_unref (tallies[i].stats);
-      ulp_block_clear (&tallies[i].block);
-    }
+  gboolean done
+      = ulp_pair_pass (pair, &whole, tally_slab, &survey, _ ("Comparing"), progress, error);
+  for (guint i = 0; i < ULP_PASS_THREADS; i++)
+    if (survey.tallies[i] != NULL)
+      {
+        merge (self, &survey.tallies[i]->part);
+        g_free (survey.tallies[i]->folder);
+        g_aligned_free (survey.tallies[i]);
+      }
+  for (int axis = 0; done && axis < pair->shape.rank; axis++)
+    done = ulp_extent_finish (&self->extent[axis], error);
   if (!done)
     return NULL;
-  finish (&pass);
+  finish (&survey);
   return g_steal_pointer (&self);
 }
 

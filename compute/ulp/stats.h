@@ -3,22 +3,8 @@
 
 #include "core/progress.h"
 #include "ulp/bins.h"
-#include "ulp/extent.h"
 #include "ulp/pair.h"
-
-enum
-{
-  ULP_PROFILE_BUCKETS = 4096
-};
-
-/* The differing elements along one axis. Index i falls into bucket i >> shift. */
-typedef struct
-{
-  int shift;
-  guint buckets;
-  uint64_t differing[ULP_PROFILE_BUCKETS];
-  guint8 worst_bin[ULP_PROFILE_BUCKETS];
-} UlpAxisProfile;
+#include "ulp/places.h"
 
 /* Shared by reference, and immutable once it is computed. */
 typedef struct

@@ -1,4 +1,4 @@
-#include "ptx/simd.h"
+#include "core/simd.h"
 
 #include <glib.h>
 

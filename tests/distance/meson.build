@@ -1,0 +1,12 @@
+test_lanes = executable('test-lanes', 'test-lanes.c', dependencies: compute)
+
+foreach level : vector_levels.keys()
+  test(
+    'distance-' + level,
+    test_lanes,
+    args: '--tap',
+    env: {'ULPSCOPE_SIMD': level, 'ULPSCOPE_THREADS': '3'},
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
