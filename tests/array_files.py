@@ -93,3 +93,11 @@ def assert_members_read_as(path, members, folder):
     for name, values in members.items():
         assert_identical(found.pop(name), plain(values))
     return found
+
+
+def write_sparse(path, shape, dtype="f4", order="C", values=None):
+    """A .npy file of zeros that take no room, but for @values, which are given by index."""
+    array = np.lib.format.open_memmap(path, "w+", dtype, shape, fortran_order=order == "F")
+    for index, value in (values or {}).items():
+        array[index] = value
+    return path

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -176,3 +177,15 @@ def find_ptxas():
 def list_devices(*arguments, **options):
     found = ulpscope_json("devices", *arguments, **options)["devices"]
     return {device["name"]: device for device in found}
+
+
+def peak_memory(*arguments, status=(0, 1), **options):
+    """The program's peak in MB, and what it printed. A child's peak starts at its parent's size, so
+    a small Python stands between."""
+    between = (
+        "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], "
+        "sys.argv[1:]), 0); print(usage.ru_maxrss, file=sys.stderr); "
+        "sys.exit(os.waitstatus_to_exitcode(status))"
+    )
+    done = execute(sys.executable, "-Sc", between, PROGRAM, *arguments, status=status, **options)
+    return int(done.stderr.split()[-1]) * 1024 / 1e6, done.stdout

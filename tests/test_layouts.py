@@ -9,9 +9,9 @@ import h5py
 import numpy as np
 import pytest
 
-from array_files import peak_memory, write_sparse
+from array_files import write_sparse
 from reference import runs
-from support import PROGRAM, bits, compare, environment, refusal, run_case, save, ulpscope
+from support import PROGRAM, bits, compare, environment, peak_memory, refusal, run_case, save, ulpscope
 
 SHAPE = (130, 101, 110)
 LAYOUTS = {
@@ -33,7 +33,7 @@ def store(folder, name, layout, values):
         return save(folder / f"{name}.npy", np.asarray(values, order=layout[0].upper()))
     with h5py.File(folder / f"{name}.h5", "w", userblock_size=512) as file:
         file.create_dataset("field", data=values, **LAYOUTS[layout])
-    return folder / f"{name}.h5"
+    return f"{folder / name}.h5:field"
 
 
 @pytest.fixture(scope="module")
@@ -119,10 +119,14 @@ def test_unpacking_names_the_folder_that_fails(tmp_path):
 
 
 def test_more_than_two_billion_elements_in_little_memory(tmp_path):
-    """Bytes, so that the files are quick to read; along one axis, so that the extent is long."""
+    """Chunks that were never written, to be quick; along one axis, so that the extent is long."""
     count, marks = 2**31 + 2**20, {5: 1, 2**31 - 1: 3, 2**31: 200, 2**31 + 2**20 - 1: 2}
-    a = write_sparse(tmp_path / "a.npy", (count,), "u1")
-    b = write_sparse(tmp_path / "b.npy", (count,), "u1", values=marks)
+    with h5py.File(tmp_path / "pair.h5", "w") as file:
+        for name in "ab":
+            field = file.create_dataset(name, (count,), "u1", chunks=(2**20,))
+        for index, value in marks.items():
+            field[index] = value
+    a, b = (f"{tmp_path}/pair.h5:{name}" for name in "ab")
     megabytes, printed = peak_memory("compare", a, b, "--json", env={"ULPSCOPE_THREADS": 256})
     found = json.loads(printed)
     assert (found["differing"], found["max_ulp"], found["worst"]) == (4, 200, [2**31])
@@ -130,14 +134,23 @@ def test_more_than_two_billion_elements_in_little_memory(tmp_path):
     assert megabytes < 500
 
 
+def test_half_a_million_runs_in_little_memory(tmp_path):
+    a, b = np.zeros((2, 1_000_000), np.uint8)
+    b[::2] = 1
+    both = save(tmp_path / "a.npy", a), save(tmp_path / "b.npy", b)
+    megabytes, printed = peak_memory("compare", *both, "--json")
+    assert json.loads(printed)["extent"] == [[[i, i] for i in range(0, b.size, 2)]]
+    assert megabytes < 100
+
+
 def test_a_long_comparison_stops_when_asked(tmp_path):
     path = write_sparse(tmp_path / "a.npy", (4096, 4096, 1024), order="F")
     command = [PROGRAM, "compare", path, path, "--shape", "16777216,1024"]
     with subprocess.Popen(command, env=environment({"TMPDIR": tmp_path}), stderr=subprocess.PIPE) as process:
-        time.sleep(1)
+        time.sleep(0.7)
         process.send_signal(signal.SIGTERM)
         try:
-            assert process.wait(timeout=10) != 0
+            assert b"ancelled" in process.communicate(timeout=10)[1]
         finally:
             process.kill()
     assert [each.name for each in tmp_path.iterdir()] == ["a.npy"]

@@ -93,19 +93,48 @@ add_index (JsonBuilder *json, const char *name, const UlpShape *shape, uint64_t 
   ulp_json_counts (json, name, index, shape->rank);
 }
 
+/* An extent may have millions of runs, too many for a tree of nodes. It waits here, behind the
+ * mark, a # and its number, and is printed piece by piece. */
+static GArray *waiting_extents;
+
 static void
 add_extent (JsonBuilder *json, const UlpStats *stats)
 {
+  if (waiting_extents == NULL)
+    {
+      waiting_extents = g_array_new (FALSE, FALSE, sizeof (UlpExtent));
+      g_array_set_clear_func (waiting_extents, (GDestroyNotify) ulp_extent_clear);
+    }
   ulp_json_begin_list (json, "extent");
   for (int axis = 0; axis < stats->pair->shape.rank; axis++)
     {
-      ulp_json_begin_list (json, NULL);
-      for (UlpRun run = { 0, UINT64_MAX };
-           ulp_extent_next_run (&stats->extent[axis], run.last + 1, &run);)
-        ulp_json_counts (json, NULL, (const uint64_t[]){ run.first, run.last }, 2);
-      json_builder_end_array (json);
+      UlpExtent extent = ulp_extent_share (&stats->extent[axis]);
+
+      ulp_json_text (json, NULL,
+                     ulp_text_printf ("%s#%u", get_number_mark (), waiting_extents->len).text);
+      g_array_append_val (waiting_extents, extent);
     }
   json_builder_end_array (json);
+}
+
+static void
+print_extent (const UlpExtent *extent)
+{
+  g_autoptr (GString) text = g_string_new ("[");
+  const char *comma = "";
+
+  for (UlpRun run = { 0, UINT64_MAX }; ulp_extent_next_run (extent, run.last + 1, &run);
+       comma = ",")
+    {
+      g_string_append (
+          text, ulp_text_printf ("%s[%" PRIu64 ",%" PRIu64 "]", comma, run.first, run.last).text);
+      if (text->len >= 1 << 16)
+        {
+          ulp_print ("%s", text->str);
+          g_string_truncate (text, 0);
+        }
+    }
+  ulp_print ("%s]", text->str);
 }
 
 static void
@@ -365,10 +394,22 @@ void
 ulp_json_print (JsonBuilder *json)
 {
   g_autoptr (JsonNode) root = json_builder_get_root (json);
-  g_autofree char *marked = json_to_string (root, FALSE);
-  g_autofree char *pattern = g_strconcat ("\"", get_number_mark (), "([^\"]*)\"", NULL);
-  g_autoptr (GRegex) numbers = g_regex_new (pattern, G_REGEX_RAW, 0, NULL);
-  g_autofree char *text = g_regex_replace (numbers, marked, -1, 0, "\\1", 0, NULL);
+  g_autofree char *text = json_to_string (root, FALSE);
+  g_autofree char *opening = g_strconcat ("\"", get_number_mark (), NULL);
+  g_auto (GStrv) pieces = g_strsplit (text, opening, -1);
 
-  ulp_print ("%s\n", text);
+  ulp_print ("%s", pieces[0]);
+  for (GStrv piece = pieces + 1; *piece != NULL; piece++)
+    {
+      int length = (int) strcspn (*piece, "\"");
+
+      if (**piece == '#')
+        print_extent (
+            &g_array_index (waiting_extents, UlpExtent, g_ascii_strtoull (*piece + 1, NULL, 10)));
+      else
+        ulp_print ("%.*s", length, *piece);
+      ulp_print ("%s", *piece + length + 1);
+    }
+  ulp_print ("\n");
+  g_clear_pointer (&waiting_extents, g_array_unref);
 }

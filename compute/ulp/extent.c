@@ -29,22 +29,33 @@ ulp_extent_init (UlpExtent *self, uint64_t length)
 {
   uint64_t words = length / 64 < WORDS_IN_MEMORY ? length / 64 + 1 : PAGE_WORDS;
 
-  *self = (UlpExtent){ length, g_new (Marks, 1) };
+  *self = (UlpExtent){ length, g_atomic_rc_box_new (Marks) };
   *self->marks = (Marks){ .words = g_new0 (uint64_t, words), .page_words = words, .fd = -1 };
   g_mutex_init (&self->marks->lock);
+}
+
+UlpExtent
+ulp_extent_share (const UlpExtent *self)
+{
+  return (UlpExtent){ self->length, g_atomic_rc_box_acquire (self->marks) };
+}
+
+static void
+clear_marks (gpointer data)
+{
+  Marks *self = data;
+
+  if (self->fd >= 0)
+    close (self->fd);
+  g_mutex_clear (&self->lock);
+  g_free (self->words);
 }
 
 void
 ulp_extent_clear (UlpExtent *self)
 {
-  g_autofree Marks *marks = g_steal_pointer (&self->marks);
-
-  if (marks == NULL)
-    return;
-  if (marks->fd >= 0)
-    close (marks->fd);
-  g_mutex_clear (&marks->lock);
-  g_free (marks->words);
+  if (self->marks != NULL)
+    g_atomic_rc_box_release_full (g_steal_pointer (&self->marks), clear_marks);
 }
 
 static gboolean

@@ -17,6 +17,7 @@ typedef struct
 } UlpExtent;
 
 void ulp_extent_init (UlpExtent *self, uint64_t length);
+UlpExtent ulp_extent_share (const UlpExtent *self); /* the same marks, to be cleared too */
 void ulp_extent_clear (UlpExtent *self);
 
 /* Marks the index @first + i for each bit i of @count @words. Safe from several threads at once. */
