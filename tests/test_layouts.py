@@ -11,7 +11,17 @@ import pytest
 
 from array_files import write_sparse
 from reference import runs
-from support import PROGRAM, bits, compare, environment, peak_memory, refusal, run_case, save, ulpscope
+from support import (
+    PROGRAM,
+    bits,
+    compare,
+    environment,
+    peak_memory,
+    refusal,
+    run_case,
+    save,
+    ulpscope,
+)
 
 SHAPE = (130, 101, 110)
 LAYOUTS = {
@@ -92,7 +102,9 @@ def test_pictures_do_not_depend_on_the_storage(tmp_path, pair):
 def test_any_threads_and_instructions(tmp_path, pair, order):
     """The fractions make a mean whose last digits would show another order of summing."""
     wide = pair[1] * (1 + 1e-9 * np.float64(pair[0]))
-    both = [save(tmp_path / f"{x.itemsize}.npy", np.asarray(x, order=order)) for x in (pair[0], wide)]
+    both = [
+        save(tmp_path / f"{x.itemsize}.npy", np.asarray(x, order=order)) for x in (pair[0], wide)
+    ]
     first, *others = (
         compare(*both, env={"ULPSCOPE_THREADS": threads, "ULPSCOPE_SIMD": level})
         for threads, level in ((1, "baseline"), (2, "avx2"), (37, "avx512"))
@@ -146,7 +158,9 @@ def test_half_a_million_runs_in_little_memory(tmp_path):
 def test_a_long_comparison_stops_when_asked(tmp_path):
     path = write_sparse(tmp_path / "a.npy", (4096, 4096, 1024), order="F")
     command = [PROGRAM, "compare", path, path, "--shape", "16777216,1024"]
-    with subprocess.Popen(command, env=environment({"TMPDIR": tmp_path}), stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        command, env=environment({"TMPDIR": tmp_path}), stderr=subprocess.PIPE
+    ) as process:
         time.sleep(0.7)
         process.send_signal(signal.SIGTERM)
         try:
