@@ -230,7 +230,7 @@ def test_an_input_is_never_written_over(tmp_path, option):
     assert np.load(files[1]).tolist() == [0, 0, 0]
 
 
-@pytest.mark.parametrize("types", [("f4", "f4"), ("f8", "f8"), ("i8", "i8")])
+@pytest.mark.parametrize("types", [("f4", "f4"), ("f8", "f8"), ("i8", "i8"), ("f2", "f8")])
 def test_each_tightest_gate_passes_and_a_tighter_one_does_not(tmp_path, types):
     chance = np.random.default_rng(7)
     true = chance.lognormal(3, 2, 500).clip(1, 6e4)

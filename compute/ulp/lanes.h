@@ -48,6 +48,7 @@ typedef struct
 {
   uint64_t steps, sum_of_steps; /* the sum may wrap */
   double ulps, absolute, relative, scaled;
+  double apart_absolute, apart_relative; /* of the elements that are apart */
 } UlpLargest;
 
 /* Differing elements are counted in rows of cells. Each cell has the worst bin in it, and a count.

@@ -107,6 +107,8 @@ raise_maxima (UlpStats *self, const UlpLargest *largest)
   self->max_absolute = MAX (self->max_absolute, largest->absolute);
   self->max_relative = MAX (self->max_relative, largest->relative);
   self->max_scaled = MAX (self->max_scaled, largest->scaled);
+  self->max_apart_absolute = MAX (self->max_apart_absolute, largest->apart_absolute);
+  self->max_apart_relative = MAX (self->max_apart_relative, largest->apart_relative);
 }
 
 static float
@@ -287,7 +289,8 @@ merge (UlpStats *self, const UlpStats *part)
   for (int bin = 0; bin < ULP_N_BINS; bin++)
     add_to_bin (self, bin, part->histogram[bin], part->first_in_bin[bin]);
   raise_maxima (self, &(UlpLargest){ part->max_steps, 0, part->max_ulp, part->max_absolute,
-                                     part->max_relative, part->max_scaled });
+                                     part->max_relative, part->max_scaled, part->max_apart_absolute,
+                                     part->max_apart_relative });
 }
 
 /* So far only odd elements are counted by relation, and only those that are apart at the gate. */

@@ -18,6 +18,7 @@ typedef struct
   /* Mismatches and undecided elements stay out of these. */
   uint64_t max_steps;
   double max_ulp, mean_ulp, max_absolute, max_relative, max_scaled;
+  double max_apart_absolute, max_apart_relative; /* and so do correctly rounded ones out of these */
 
   GArray *worst; /* UlpElement, differing ones only: mismatches first, then by distance */
   UlpExtent extent[ULP_MAX_AXES];

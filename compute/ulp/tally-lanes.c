@@ -19,27 +19,32 @@ find_largest (const UlpStretch *self, double spacing)
   /* The reciprocal of a tiny power of two overflows, so that is applied in two exact steps. */
   const double boost = spacing < 0x1p-1000 ? 0x1p100 : 1, scale = 1 / (spacing * boost);
   const size_t count = self->count;
-  int64_t ulps = 0, absolute = 0, relative = 0, scaled = 0;
+  int64_t ulps = 0, absolute = 0, relative = 0, scaled = 0, apart_absolute = 0, apart_relative = 0;
   uint64_t steps = 0, sum = 0;
 
   for (size_t i = 0; i < count; i++)
     {
       double size = fabs (self->ulps[i]), gap = self->absolute[i];
-      double share = gap / fabs (self->b[i]), at_typical = gap * scale * boost;
+      double quotient = gap / fabs (self->b[i]), share = quotient > 0 ? quotient : 0;
+      double at_typical = gap * scale * boost;
 
       steps = MAX (steps, self->steps[i]);
       sum += self->steps[i];
       ulps = larger_bits (ulps, size);
       absolute = larger_bits (absolute, gap);
-      relative = larger_bits (relative, share > 0 ? share : 0);
+      relative = larger_bits (relative, share);
       scaled = larger_bits (scaled, MIN (at_typical, size));
+      apart_absolute = larger_bits (apart_absolute, self->steps[i] != 0 ? gap : 0);
+      apart_relative = larger_bits (apart_relative, self->steps[i] != 0 ? share : 0);
     }
   return (UlpLargest){ steps,
                        sum,
                        ulp_double_from_bits ((uint64_t) ulps),
                        ulp_double_from_bits ((uint64_t) absolute),
                        ulp_double_from_bits ((uint64_t) relative),
-                       ulp_double_from_bits ((uint64_t) scaled) };
+                       ulp_double_from_bits ((uint64_t) scaled),
+                       ulp_double_from_bits ((uint64_t) apart_absolute),
+                       ulp_double_from_bits ((uint64_t) apart_relative) };
 }
 
 static guint

@@ -19,8 +19,8 @@ extend_reach (UlpGate *reach, const UlpStats *stats)
     reach->max_ulp = MAX (reach->max_ulp, stats->max_ulp);
   else
     reach->max_steps = MAX (reach->max_steps, stats->max_steps);
-  reach->atol = MAX (reach->atol, stats->max_absolute);
-  reach->rtol = MAX (reach->rtol, stats->max_relative);
+  reach->atol = MAX (reach->atol, stats->max_apart_absolute);
+  reach->rtol = MAX (reach->rtol, stats->max_apart_relative);
 }
 
 gboolean

@@ -183,6 +183,12 @@ check_stats (UlpPair *pair, const UlpBlock *block)
       wanted.max_ulp = fmax (wanted.max_ulp, fabs (distance.ulps));
       wanted.max_absolute = fmax (wanted.max_absolute, distance.absolute);
       wanted.max_relative = fmax (wanted.max_relative, ulp_distance_relative (&distance));
+      if (distance.relation == ULP_APART)
+        {
+          wanted.max_apart_absolute = fmax (wanted.max_apart_absolute, distance.absolute);
+          wanted.max_apart_relative
+              = fmax (wanted.max_apart_relative, ulp_distance_relative (&distance));
+        }
       wanted.max_scaled
           = fmax (wanted.max_scaled, ulp_distance_scaled (&distance, pair->dtype, pair->typical));
       sum += fabs (distance.ulps);
@@ -195,6 +201,8 @@ check_stats (UlpPair *pair, const UlpBlock *block)
   assert_same (found->max_ulp, wanted.max_ulp);
   assert_same (found->max_absolute, wanted.max_absolute);
   assert_same (found->max_relative, wanted.max_relative);
+  assert_same (found->max_apart_absolute, wanted.max_apart_absolute);
+  assert_same (found->max_apart_relative, wanted.max_apart_relative);
   assert_same (found->max_scaled, wanted.max_scaled);
   if (found->differing > 0)
     g_assert_cmpuint (ulp_stats_get_worst (found)->position, ==, worst.position);
