@@ -4,16 +4,14 @@ A time is the one that "run --json" gives for exact: from clang's PTX to the fin
 is the best of several, taken in turns so that a busy moment hurts all alike.
 """
 
-import os
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from timing import CORES, ROUNDS, print_ratio
 
 from support import execute, run_case, save
-
-ROUNDS = 3
 
 
 def make_workloads(folder):
@@ -55,11 +53,6 @@ def time_baseline(program, *arguments):
     return float(execute(program, *arguments).stdout.split()[0])
 
 
-def print_ratio(what, ratio, bound, target):
-    met = ratio >= target if bound == "at least" else ratio <= target
-    print(f"{what:52}{ratio:7.2f}   {bound} {target}{'' if met else '   MISSED'}")
-
-
 def main(baseline):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -72,7 +65,7 @@ def main(baseline):
     for case, sizes in (("upsample3d", (64, 200)), ("fd-step", (200,))):
         best[f"{case}, MPFR loop"] = min(time_baseline(baseline, case, *sizes) for _ in range(2))
 
-    print(f"Nanoseconds per element, on {len(os.sched_getaffinity(0))} cores")
+    print(f"Nanoseconds per element, on {CORES} cores")
     for name, nanoseconds in sorted(best.items()):
         print(f"{name:52}{nanoseconds:7.1f}")
     print("\nRatios")

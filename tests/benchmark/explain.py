@@ -7,22 +7,15 @@ is the best of several, on the clock, with the program's start and the storing o
 import shutil
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from exact import ROUNDS, print_ratio
+from timing import ROUNDS, clock, print_ratio
 
 from planting import Kernel, explain
 from support import execute, run_case, save
 
 PAIR = ["gcc.strict", "gcc.default"]
-
-
-def clock(action, *arguments):
-    start = time.perf_counter()
-    action(*arguments)
-    return time.perf_counter() - start
 
 
 def prove(study, a, b):

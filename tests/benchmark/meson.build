@@ -1,21 +1,18 @@
-baseline = executable('mpfr-loop', 'mpfr-loop.c', dependencies: mpfr)
+# Each NAME.py is given these programs.
+benchmarks = {
+  'compare': executable('plain-read', 'plain-read.c', dependencies: gio),
+  'exact': executable('mpfr-loop', 'mpfr-loop.c', dependencies: mpfr),
+  'explain': as_written,
+}
 
-benchmark(
-  'exact',
-  python,
-  args: [files('exact.py'), baseline],
-  depends: [ulpscope, worker],
-  env: test_environment,
-  timeout: 900,
-  verbose: true,
-)
-
-benchmark(
-  'explain',
-  python,
-  args: [files('explain.py'), as_written],
-  depends: [ulpscope, worker],
-  env: test_environment,
-  timeout: 900,
-  verbose: true,
-)
+foreach name, programs : benchmarks
+  benchmark(
+    name,
+    python,
+    args: [files(name + '.py'), programs],
+    depends: [ulpscope, worker],
+    env: test_environment,
+    timeout: 900,
+    verbose: true,
+  )
+endforeach
