@@ -1,7 +1,7 @@
 /* ulpscope check */
 #include "app/cli/cli.h"
 #include "app/cli/gate.h"
-#include "app/cli/json.h"
+#include "app/cli/json-findings.h"
 #include "app/cli/junit.h"
 #include "app/cli/terminal.h"
 #include "core/draft.h"

@@ -2,7 +2,7 @@
 #include "app/cli/cli.h"
 #include "app/cli/comparison.h"
 #include "app/cli/gate.h"
-#include "app/cli/json.h"
+#include "app/cli/json-findings.h"
 #include "app/cli/terminal.h"
 #include "array/h5-array.h"
 #include "array/npy.h"

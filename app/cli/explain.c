@@ -1,6 +1,6 @@
 /* ulpscope explain */
 #include "app/cli/cli.h"
-#include "app/cli/json.h"
+#include "app/cli/json-findings.h"
 #include "app/cli/terminal.h"
 #include "explain/table.h"
 #include "explain/trace.h"

@@ -1,7 +1,7 @@
 /* ulpscope import */
 #include "run/import.h"
 #include "app/cli/cli.h"
-#include "app/cli/json.h"
+#include "app/cli/json-findings.h"
 #include "app/cli/terminal.h"
 #include "run/tables.h"
 #include "study/file.h"

@@ -1,7 +1,7 @@
 /* ulpscope merge */
 #include "run/merge.h"
 #include "app/cli/cli.h"
-#include "app/cli/json.h"
+#include "app/cli/json-findings.h"
 #include "app/cli/terminal.h"
 #include "core/draft.h"
 #include "study/file.h"

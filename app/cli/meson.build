@@ -11,6 +11,7 @@ app_sources += files(
   'gate.c',
   'import.c',
   'json.c',
+  'json-findings.c',
   'junit.c',
   'merge.c',
   'report.c',

@@ -1,7 +1,7 @@
 /* ulpscope report */
 #include "plots/report.h"
 #include "app/cli/cli.h"
-#include "app/cli/json.h"
+#include "app/cli/json-findings.h"
 #include "app/cli/terminal.h"
 #include "study/file.h"
 #include "ulp/sentence.h"

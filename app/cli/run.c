@@ -1,7 +1,7 @@
 /* ulpscope run */
 #include "run/run.h"
 #include "app/cli/cli.h"
-#include "app/cli/json.h"
+#include "app/cli/json-findings.h"
 #include "app/cli/terminal.h"
 #include "case/options.h"
 #include "core/draft.h"
