@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # Each may include itself and those before it.
-COMPUTE = "core array ulp case ptx frontend study exact worker device explain run".split()
+COMPUTE = "cache core array ulp case ptx frontend study exact worker device explain run".split()
 LAYERS = [*(f"compute/{folder}" for folder in COMPUTE), "plots", "app"]
 WORKER = "compute/worker"
+LIBC_ONLY = ["compute/cache", WORKER]
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)')
 COMMENT_OR_LITERAL = re.compile(
@@ -41,9 +42,9 @@ def judge_include(root: Path, source: Path, layer: str, mark: str, header: str) 
     for folder in (source.parent, root / "compute", root):
         if (folder / header).is_file():
             other = find_layer(os.path.relpath(folder / header, root))
-            allowed = [WORKER] if layer == WORKER else LAYERS[: LAYERS.index(layer) + 1]
+            allowed = LIBC_ONLY if layer == WORKER else LAYERS[: LAYERS.index(layer) + 1]
             return None if other in allowed else f"{layer} may not include {header}"
-    if layer == WORKER:
+    if layer in LIBC_ONLY:
         forbidden = header != "config.h" and (mark == '"' or not SYSTEM_HEADER.fullmatch(header))
     else:
         forbidden = bool(

@@ -4,6 +4,7 @@ compute_parts = []
 compute_dependencies = [gio, hdf5, libm, threads]
 
 # Each folder uses only those above it.
+subdir('cache')
 subdir('core')
 subdir('array')
 subdir('ulp')

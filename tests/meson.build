@@ -12,6 +12,7 @@ python_tests = [
   'explain_planted',
   'cuda',
   'cases',
+  'cache',
   'check',
   'durability',
   'merge',

@@ -22,6 +22,9 @@ SANITIZED = "ULPSCOPE_SANITIZED" in os.environ
 PROFILES = ("strict", "default", "fast")
 ENDLESS = "for (volatile int spin = 1; spin;) {}"
 
+# The tests of one build folder share a cache, which is not the user's.
+os.environ.setdefault("ULPSCOPE_CACHE", str(PROGRAM.parent / "test-cache"))
+
 needs_fma = pytest.mark.skipif(
     "fma" not in Path("/proc/cpuinfo").read_text().split(), reason="the processor has no FMA"
 )

@@ -23,4 +23,7 @@ enum
   ULP_MAX_KERNEL_ARGUMENTS = 256,
   ULP_MAX_BLOCK = 1024,
   ULP_MAX_SHARED_BYTES = 1 << 20,
+
+  /* Studies */
+  ULP_MAX_RESULTS = 4096,
 };

@@ -1,6 +1,8 @@
 /* Every device of every OpenCL platform. */
 #include "device/launcher.h"
 
+#include <inttypes.h>
+
 /* OpenCL has no option for contraction, only a pragma. This word among the flags stands for it. */
 #define NO_CONTRACTION "fp-contract=off"
 
@@ -19,6 +21,10 @@ compose (const UlpDevice *self, const UlpLaunch *launch, GPtrArray *flags, GErro
 {
   g_autoptr (GString) prelude = g_string_new (NULL);
 
+  /* PoCL compiles for one launch size, so the cache must tell them apart. */
+  for (int axis = 0; axis < 3; axis++)
+    g_string_append_printf (prelude, "// %" PRIu64 " by %" PRIu64 "\n", launch->grid[axis],
+                            launch->block[axis]);
   if (self->features & ULP_FEATURE_FLOAT64)
     g_string_append (prelude, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
   for (guint i; g_ptr_array_find_with_equal_func (flags, NO_CONTRACTION, g_str_equal, &i);)

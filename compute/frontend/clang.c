@@ -1,5 +1,6 @@
 #include "frontend/clang.h"
 
+#include "cache/toolchain.h"
 #include "case/prelude.h"
 #include "case/source.h"
 #include "core/diagnostic.h"
@@ -11,7 +12,8 @@
 
 enum
 {
-  POLL_MILLISECONDS = 50
+  POLL_MILLISECONDS = 50,
+  RULE_DESCRIPTOR = 3
 };
 
 /* With anything less, clang rounds 1.0f / 3.0f, merges equal products and loses positions. */
@@ -24,6 +26,8 @@ enum
   "clang -x ir --target=nvptx64-nvidia-nvcl -march=sm_75 -Xclang -target-feature "                 \
   "-Xclang +ptx63 -O0 -ffp-contract=off "                                                          \
   "-w -fno-crash-diagnostics -S -o - -"
+
+#define LIST_HEADERS " -MD -MT kernel -MF /proc/self/fd/3"
 
 #define SURVEY                                                                                     \
   "-O1 -fno-discard-value-names -Xclang -debug-info-kind=standalone -fno-caret-diagnostics "       \
@@ -49,7 +53,7 @@ static const struct
 /* Files in memory stand in for pipes: nobody blocks on them, and nothing is left behind. */
 typedef struct
 {
-  int input, output, log;
+  int input, output, log, rule;
 } Streams;
 
 static void
@@ -58,9 +62,18 @@ clear_streams (Streams *self)
   close (self->input);
   close (self->output);
   close (self->log);
+  close (self->rule);
+}
+
+static Streams
+open_streams (void)
+{
+  return (Streams){ memfd_create ("input", MFD_CLOEXEC), memfd_create ("output", MFD_CLOEXEC),
+                    memfd_create ("log", MFD_CLOEXEC), memfd_create ("rule", MFD_CLOEXEC) };
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Streams, clear_streams)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (UlpCacheEntry, ulp_cache_entry_clear)
 
 static char *
 read_stream (int fd, GError **error)
@@ -84,6 +97,7 @@ start (const char *command, const Streams *streams, GError **error)
   g_subprocess_launcher_take_stdin_fd (launcher, dup (streams->input));
   g_subprocess_launcher_take_stdout_fd (launcher, dup (streams->output));
   g_subprocess_launcher_take_stderr_fd (launcher, dup (streams->log));
+  g_subprocess_launcher_take_fd (launcher, dup (streams->rule), RULE_DESCRIPTOR);
 
   GSubprocess *process
       = g_subprocess_launcher_spawnv (launcher, (const char *const *) arguments, &failure);
@@ -135,7 +149,7 @@ run_clang (const char *command, const char *text, const Streams *streams, const 
 {
   size_t length = strlen (text);
 
-  if (streams->output < 0 || streams->log < 0
+  if (streams->output < 0 || streams->log < 0 || streams->rule < 0
       || pwrite (streams->input, text, length, 0) != (gssize) length)
     return ulp_fail_errno (error);
 
@@ -151,17 +165,50 @@ run_clang (const char *command, const char *text, const Streams *streams, const 
                    first != NULL ? first : _ ("it gives no reason"));
 }
 
+static UlpCacheEntry
+start_entry (const char *command, const char *text, const UlpLimit *limit)
+{
+  UlpCacheEntry entry = ulp_cache_entry_start (text, &command, 1);
+  g_auto (Streams) streams = open_streams ();
+  g_autofree char *question = g_strconcat (command, " -###", NULL);
+  g_autofree char *plan = !entry.is_void && run_clang (question, "", &streams, limit, NULL)
+                              ? read_stream (streams.log, NULL)
+                              : NULL;
+
+  ulp_cache_entry_add_compiler (&entry, "clang", plan != NULL ? plan : "");
+  return entry;
+}
+
+static gboolean
+fill_entry (UlpCacheEntry *entry, const char *command, const char *text, const UlpLimit *limit,
+            GError **error)
+{
+  g_auto (Streams) streams = open_streams ();
+  g_autofree char *listing = g_strconcat (command, entry->is_void ? "" : LIST_HEADERS, NULL);
+  g_autofree char *code = run_clang (listing, text, &streams, limit, error)
+                              ? read_stream (streams.output, error)
+                              : NULL;
+  g_autofree char *log = read_stream (streams.log, NULL), *rule = read_stream (streams.rule, NULL);
+
+  if (log != NULL)
+    ulp_blob_add (&entry->log, log, strlen (log));
+  if (code == NULL)
+    return FALSE;
+  ulp_blob_add (&entry->code, code, strlen (code));
+  if (rule != NULL)
+    ulp_cache_entry_store (entry, rule, "-");
+  return TRUE;
+}
+
 static char *
 translate (const char *command, const char *text, const UlpLimit *limit, char **log, GError **error)
 {
-  g_auto (Streams) streams
-      = { memfd_create ("input", MFD_CLOEXEC), memfd_create ("output", MFD_CLOEXEC),
-          memfd_create ("log", MFD_CLOEXEC) };
-  gboolean done = run_clang (command, text, &streams, limit, error);
+  g_auto (UlpCacheEntry) entry = start_entry (command, text, limit);
+  gboolean done = ulp_cache_entry_load (&entry) || fill_entry (&entry, command, text, limit, error);
 
   if (log != NULL)
-    *log = read_stream (streams.log, NULL);
-  return done ? read_stream (streams.output, error) : NULL;
+    *log = g_strdup (ulp_blob_get_text (&entry.log));
+  return done ? g_strdup (ulp_blob_get_text (&entry.code)) : NULL;
 }
 
 /* Naming the kernel makes a template's instance, and keeps a function that nothing calls. */

@@ -5,11 +5,6 @@
 #include "study/exact-values.h"
 #include "study/explanation.h"
 
-enum
-{
-  ULP_MAX_RESULTS = 4096
-};
-
 /* Shared by reference, and immutable once it is filled in, but that one thread may replace its
  * lists of explanations and agreements. Outputs with the same bits are one UlpArray, so that
  * comparing pointers tells whether two results are one answer. */

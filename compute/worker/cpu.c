@@ -1,5 +1,5 @@
 /* The CPU: compiles to a shared object, and runs the blocks on all cores. */
-#include "worker/backend.h"
+#include "worker/compiler.h"
 #include "worker/scratch.h"
 #include "worker/support.h"
 #include "worker/team.h"
@@ -33,79 +33,6 @@ typedef void (*Entry) (void *const *arguments, const uint64_t *grid, const uint6
 static Entry entry;
 static bool flushes_subnormals;
 
-static char *
-describe_processor (void)
-{
-  FILE *file = fopen ("/proc/cpuinfo", "re");
-  char line[256], name[200] = "CPU";
-
-  while (file != NULL && fgets (line, sizeof line, file) != NULL
-         && sscanf (line, "model name : %199[^\n]", name) != 1)
-    continue;
-  if (file != NULL)
-    fclose (file);
-  return ulp_worker_printf ("%s", name);
-}
-
-static void
-list_compiler (const char *compiler, UlpMessage *reply)
-{
-  int status = ulp_worker_run ((const char *[]){ compiler, "--version", NULL });
-  char *processor = describe_processor ();
-  char *version = ulp_worker_printf ("%.*s", (int) strcspn (ulp_worker_get_log (), "\n"),
-                                     ulp_worker_get_log ());
-
-  if (status != 0)
-    ulp_worker_list_device (reply, ULP_PROBLEM_NO_COMPILER, processor,
-                            status < 0 ? ulp_worker_get_failure () : version, 0);
-  else if (ulp_worker_run ((const char *[]){ compiler, "-x", "c++", "-E", "-include", "cstddef",
-                                             "/dev/null", NULL })
-           != 0)
-    ulp_worker_list_device (reply, ULP_PROBLEM_NO_CXX, processor, version, 0);
-  else
-    ulp_worker_list_device (reply, ULP_PROBLEM_NONE, processor, version, ULP_FEATURE_FLOAT64);
-  free (processor);
-  free (version);
-}
-
-/* The request's flags come between ours, so that they can override the first ones. */
-static int
-run_compiler (const UlpCompileRequest *request, const char *const *last)
-{
-  const char *argv[ULP_MAX_ARGUMENTS + 16]
-      = { request->target, "-x", "c++", "-fPIC", "-fvisibility=hidden" };
-  size_t count = 5;
-
-  for (size_t i = 0; i < request->flag_count; i++)
-    argv[count++] = request->flags[i];
-  while (*last != NULL)
-    argv[count++] = *last++;
-  return ulp_worker_run (argv);
-}
-
-/* Whether a program that is linked with these flags would start with flush-to-zero. Only the
- * compiler knows which of its flags undo which, so it is asked what it would link. */
-static bool
-links_fast_math (const UlpCompileRequest *request)
-{
-  bool links = run_compiler (request, (const char *[]){ "-###", "/dev/null", NULL }) == 0
-               && strstr (ulp_worker_get_log (), "crtfastmath") != NULL;
-
-  ulp_worker_clear_log ();
-  return links;
-}
-
-static bool
-write_source (const char *path, const char *source)
-{
-  FILE *file = fopen (path, "we");
-  bool written = file != NULL && fputs (source, file) >= 0;
-
-  if (file != NULL && fclose (file) != 0)
-    written = false;
-  return written || ulp_worker_fail ("%s: %s", path, strerror (errno));
-}
-
 static bool
 load_entry (const char *path)
 {
@@ -126,23 +53,11 @@ compile_library (const UlpCompileRequest *request, char **ptx)
   if (folder == NULL)
     return false;
 
-  char *source = ulp_worker_printf ("%s/kernel.cc", folder);
   char *library = ulp_worker_printf ("%s/kernel.so", folder);
-  bool done = false;
+  bool done
+      = ulp_compiler_build (request, folder, library, &flushes_subnormals) && load_entry (library);
 
-  flushes_subnormals = links_fast_math (request);
-  if (write_source (source, request->source))
-    {
-      int status = run_compiler (request,
-                                 (const char *[]){ "-shared", "-o", library, source, "-lm", NULL });
-
-      if (status > 0)
-        ulp_worker_fail ("%s exited with status %d", request->target, status);
-      done = status == 0 && load_entry (library);
-    }
-  remove (source);
   remove (library);
-  free (source);
   free (library);
   return done;
 }
@@ -267,6 +182,6 @@ launch_threads (const UlpLaunchRequest *request)
 }
 
 const UlpBackend ulp_cpu_backend = {
-  list_compiler, compile_library, allocate_fenced, release_fenced,
-  write_memory,  read_memory,     launch_threads,
+  ulp_compiler_list, compile_library, allocate_fenced, release_fenced,
+  write_memory,      read_memory,     launch_threads,
 };

@@ -1,7 +1,8 @@
 compute_sources += files('protocol.c')
 
-worker_sources = files(
+worker_sources = cache_sources + files(
   'child.c',
+  'compiler.c',
   'cpu.c',
   'cuda.c',
   'main.c',

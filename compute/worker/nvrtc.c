@@ -1,5 +1,6 @@
 #include "worker/nvrtc.h"
 
+#include "cache/toolchain.h"
 #include "worker/support.h"
 
 #include <dlfcn.h>
@@ -165,8 +166,9 @@ check (int status)
   return status == 0 || ulp_worker_fail ("%s", nvrtc.GetErrorString (status));
 }
 
-static char *
-fetch (Program program, int (*get_size) (Program, size_t *), int (*get) (Program, char *))
+static void
+fetch (Program program, int (*get_size) (Program, size_t *), int (*get) (Program, char *),
+       UlpBlob *into)
 {
   size_t size = 0;
 
@@ -174,7 +176,38 @@ fetch (Program program, int (*get_size) (Program, size_t *), int (*get) (Program
 
   char *bytes = ulp_worker_allocate (size);
   get (program, bytes);
-  return bytes;
+  ulp_blob_add (into, bytes, size);
+  free (bytes);
+}
+
+/* The entry's code is the kernel's symbol, a NUL, and the image. */
+static bool
+compile (const UlpCompileRequest *request, const char *const *options, size_t count, bool cubin,
+         UlpCacheEntry *entry)
+{
+  const char *lowered = NULL;
+  Program program = NULL;
+  bool done = false;
+
+  if (!check (nvrtc.CreateProgram (&program, request->source, "<prelude>", 0, NULL, NULL))
+      || !check (nvrtc.AddNameExpression (program, request->kernel)))
+    goto out;
+
+  int status = nvrtc.CompileProgram (program, (int) count, options);
+  fetch (program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog, &entry->log);
+  if (!check (status) || !check (nvrtc.GetLoweredName (program, request->kernel, &lowered)))
+    goto out;
+
+  ulp_blob_add_text (&entry->code, lowered);
+  fetch (program, cubin ? nvrtc.GetCUBINSize : nvrtc.GetPTXSize,
+         cubin ? nvrtc.GetCUBIN : nvrtc.GetPTX, &entry->code);
+  ulp_cache_entry_store (entry, "", NULL);
+  done = true;
+
+out:
+  if (program != NULL)
+    nvrtc.DestroyProgram (&program);
+  return done;
 }
 
 bool
@@ -185,30 +218,24 @@ ulp_nvrtc_compile (const UlpCompileRequest *request, int architecture, bool cubi
       = ulp_worker_printf ("--gpu-architecture=%s_%d", cubin ? "sm" : "compute", architecture);
   const char *options[ULP_MAX_ARGUMENTS + 4]
       = { target, "--std=c++17", "--device-as-default-execution-space", "--generate-line-info" };
-  const char *lowered = NULL;
-  Program program = NULL;
-  bool done = false;
+  size_t count = request->flag_count + 4;
 
   memcpy (options + 4, request->flags, request->flag_count * sizeof (char *));
-  if (!check (nvrtc.CreateProgram (&program, request->source, "<prelude>", 0, NULL, NULL))
-      || !check (nvrtc.AddNameExpression (program, request->kernel)))
-    goto out;
 
-  int status = nvrtc.CompileProgram (program, (int) request->flag_count + 4, options);
-  char *log = fetch (program, nvrtc.GetProgramLogSize, nvrtc.GetProgramLog);
-  ulp_worker_log (log, strlen (log));
-  free (log);
-  if (!check (status) || !check (nvrtc.GetLoweredName (program, request->kernel, &lowered)))
-    goto out;
+  UlpCacheEntry entry = ulp_cache_entry_start (request->source, options, count);
+  ulp_cache_entry_add_libraries (&entry);
+  ulp_blob_add_text (&entry.key, request->kernel);
 
-  *image = cubin ? fetch (program, nvrtc.GetCUBINSize, nvrtc.GetCUBIN)
-                 : fetch (program, nvrtc.GetPTXSize, nvrtc.GetPTX);
-  *symbol = ulp_worker_printf ("%s", lowered);
-  done = true;
+  bool done = ulp_cache_entry_load (&entry) || compile (request, options, count, cubin, &entry);
+  ulp_worker_log (ulp_blob_get_text (&entry.log), strlen (ulp_blob_get_text (&entry.log)));
+  if (done)
+    {
+      *symbol = ulp_worker_printf ("%s", entry.code.bytes);
 
-out:
-  if (program != NULL)
-    nvrtc.DestroyProgram (&program);
+      size_t start = strlen (*symbol) + 1, size = entry.code.size - start;
+      *image = memcpy (ulp_worker_allocate (size), entry.code.bytes + start, size);
+    }
+  ulp_cache_entry_clear (&entry);
   free (target);
   return done;
 }

@@ -1,5 +1,7 @@
 /* OpenCL, through the ICD loader. Devices are numbered across all platforms. */
 #include "worker/backend.h"
+#include "cache/toolchain.h"
+#include "worker/scratch.h"
 #include "worker/support.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -22,7 +24,8 @@ enum
   F (CreateProgramWithSource) F (BuildProgram) F (GetProgramBuildInfo) \
   F (CreateKernel) F (CreateBuffer) F (CreateSubBuffer) \
   F (ReleaseMemObject) F (SetKernelArg) F (EnqueueWriteBuffer) \
-  F (EnqueueReadBuffer) F (EnqueueNDRangeKernel) F (Finish)
+  F (EnqueueReadBuffer) F (EnqueueNDRangeKernel) F (Finish) \
+  F (CreateProgramWithBinary) F (GetProgramInfo)
 /* clang-format on */
 #define DECLARE(name) __typeof__ (cl##name) *(name);
 #define SYMBOL(name) { "cl" #name, &cl.name },
@@ -36,7 +39,9 @@ static cl_device_id devices[MAX_DEVICES];
 static cl_uint device_count;
 static cl_context context;
 static cl_command_queue queue;
+static cl_program program;
 static cl_kernel kernel;
+static UlpCacheEntry entry;
 
 /* The kernel sees only the part of the buffer that lies between the guards. */
 typedef struct
@@ -89,6 +94,10 @@ find_devices (void)
 
   if (loader == NULL)
     return ulp_worker_fail ("%s", dlerror ());
+
+  /* PoCL's own cache has no bound, and gathers temporary files. Ours takes its place. */
+  if (ulp_scratch_get () != NULL)
+    setenv ("POCL_CACHE_DIR", ulp_scratch_get (), 0);
   if (!ulp_worker_load_symbols (loader, symbols, ULP_COUNT (symbols)))
     return false;
 
@@ -178,7 +187,7 @@ join_flags (const UlpCompileRequest *request)
 }
 
 static void
-log_build (cl_program program, cl_device_id device)
+log_build (cl_device_id device)
 {
   size_t size = 0;
 
@@ -186,32 +195,95 @@ log_build (cl_program program, cl_device_id device)
 
   char *log = ulp_worker_allocate (size);
   cl.GetProgramBuildInfo (program, device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  ulp_worker_log (log, strlen (log));
+  ulp_blob_add (&entry.log, log, strlen (log));
   free (log);
+}
+
+static void
+start_entry (const UlpCompileRequest *request, cl_device_id device)
+{
+  static const cl_device_info facts[] = { CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION };
+
+  ulp_cache_entry_clear (&entry);
+  entry = ulp_cache_entry_start (request->source, request->flags, request->flag_count);
+  ulp_cache_entry_add_libraries (&entry);
+  for (size_t i = 0; i < ULP_COUNT (facts); i++)
+    {
+      char fact[INFO_SIZE] = "";
+
+      cl.GetDeviceInfo (device, facts[i], sizeof fact - 1, fact, NULL);
+      ulp_blob_add_text (&entry.key, fact);
+    }
+}
+
+static bool
+build_from_cache (cl_device_id device, const char *options)
+{
+  if (!ulp_cache_entry_load (&entry))
+    return false;
+
+  const unsigned char *binary = (const unsigned char *) entry.code.bytes;
+  program = cl.CreateProgramWithBinary (context, 1, &device, &entry.code.size, &binary, NULL, NULL);
+  if (program != NULL && cl.BuildProgram (program, 1, &device, options, NULL, NULL) == CL_SUCCESS)
+    return true;
+  ulp_blob_clear (&entry.log);
+  ulp_blob_clear (&entry.code);
+  return false;
+}
+
+static bool
+build_from_source (cl_device_id device, const char *source, const char *options)
+{
+  cl_int status;
+
+  program = cl.CreateProgramWithSource (context, 1, &source, NULL, &status);
+  if (!check (status, "clCreateProgramWithSource"))
+    return false;
+  status = cl.BuildProgram (program, 1, &device, options, NULL, NULL);
+  log_build (device);
+  return check (status, "clBuildProgram");
 }
 
 static bool
 build_kernel (const UlpCompileRequest *request, char **ptx)
 {
   cl_device_id device = open_device (request->target);
-  const char *source = request->source;
   cl_int status;
 
   if (device == NULL)
     return false;
-
-  cl_program program = cl.CreateProgramWithSource (context, 1, &source, NULL, &status);
-  if (!check (status, "clCreateProgramWithSource"))
-    return false;
+  start_entry (request, device);
 
   char *options = join_flags (request);
-  status = cl.BuildProgram (program, 1, &device, options, NULL, NULL);
+  bool is_built
+      = build_from_cache (device, options) || build_from_source (device, request->source, options);
   free (options);
-  log_build (program, device);
-  if (!check (status, "clBuildProgram"))
+  ulp_worker_log (ulp_blob_get_text (&entry.log), entry.log.size);
+  if (!is_built)
     return false;
   kernel = cl.CreateKernel (program, request->kernel, &status);
   return check (status, request->kernel);
+}
+
+/* After a launch, since PoCL compiles the last of it only then. */
+static void
+keep_binary (void)
+{
+  size_t size = 0;
+
+  if (entry.is_void || entry.code.size > 0
+      || cl.GetProgramInfo (program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL)
+             != CL_SUCCESS
+      || size == 0)
+    return;
+
+  void *binary = ulp_worker_allocate (size);
+  if (cl.GetProgramInfo (program, CL_PROGRAM_BINARIES, sizeof binary, &binary, NULL) == CL_SUCCESS)
+    {
+      ulp_blob_add (&entry.code, binary, size);
+      ulp_cache_entry_store (&entry, "", NULL);
+    }
+  free (binary);
 }
 
 static bool
@@ -281,9 +353,12 @@ launch_kernel (const UlpLaunchRequest *request)
                   "clSetKernelArg"))
         return false;
     }
-  return check (cl.EnqueueNDRangeKernel (queue, kernel, 3, NULL, grid, block, 0, NULL, NULL),
-                "clEnqueueNDRangeKernel")
-         && check (cl.Finish (queue), "clFinish");
+  if (!check (cl.EnqueueNDRangeKernel (queue, kernel, 3, NULL, grid, block, 0, NULL, NULL),
+              "clEnqueueNDRangeKernel")
+      || !check (cl.Finish (queue), "clFinish"))
+    return false;
+  keep_binary ();
+  return true;
 }
 
 const UlpBackend ulp_opencl_backend = {
