@@ -305,20 +305,20 @@ round_to_single (gboolean fractions, gsize count, UlpPlane numbers, uint64_t *bi
         {
           UlpBall x = ulp_fraction_to_ball (fractions, ulp_fraction_load (fractions, xs, i));
           double reach = ulp_ball_get_reach (x);
-          float nearest = (float) x.mid;
-          double low = (float) (x.mid - reach), high = (float) (x.mid + reach), value = nearest;
+          float nearest = (float) x.mid, low = (float) (x.mid - reach),
+                high = (float) (x.mid + reach);
+          double value = nearest;
           double binade
               = ulp_double_from_bits (ulp_double_to_bits (x.mid) & ulp_double_to_bits (INFINITY));
           double per_ulp = 0x1p23 / MAX (binade, FLT_MIN), rest = x.mid - value;
-          int is_finite = fabs (value) < INFINITY;
-          int is_decided
-              = (reach == 0)
-                | (ulp_ball_is_known (x) & (ulp_double_to_bits (low) == ulp_double_to_bits (high))
-                   & (reach * per_ulp <= 0x1p-12));
-          double residual = is_finite & (fabs (rest) > reach) ? rest * per_ulp : 0;
+          double residual = (fabs (value) < INFINITY) & (fabs (rest) > reach) ? rest * per_ulp : 0;
+
+          /* One choice after another, which vectorises. An unknown ball is not narrow. */
+          double if_narrow = reach * per_ulp <= 0x1p-12 ? residual : NAN;
+          double if_alike = ulp_float_to_bits (low) == ulp_float_to_bits (high) ? if_narrow : NAN;
 
           bits[first + i] = ulp_float_to_bits (nearest);
-          residuals[first + i] = (float) (is_decided ? residual : NAN);
+          residuals[first + i] = (float) (reach == 0 ? residual : if_alike);
         }
     }
 }

@@ -43,7 +43,12 @@ tidy_naive (UlpProgram *program)
 UlpProgram *
 ulp_compile_as_written (const char *ptx, UlpLaunch *launch, GError **error)
 {
-  return tidy_naive (lower_text (ptx, ulp_launch_get_symbol (launch), launch, error));
+  UlpProgram *program
+      = tidy_naive (lower_text (ptx, ulp_launch_get_symbol (launch), launch, error));
+
+  if (program != NULL && ulp_program_make_selects (program))
+    tidy (program);
+  return program;
 }
 
 static gboolean

@@ -252,6 +252,30 @@ run_block (UlpMachine *self)
     }
 }
 
+/* Units that follow one another, as nearly all do, are numbered a row at a time. */
+static void
+number_neighbours (UlpMachine *self, uint64_t first, guint count)
+{
+  const uint64_t *grid = self->job->program->launch->grid;
+  uint64_t *xs = self->schedule->ids[0], *ys = self->schedule->ids[1], *zs = self->schedule->ids[2];
+  const uint64_t across = grid[0], down = grid[1];
+  uint64_t x = first % across, y = first / across % down, z = first / across / down;
+
+  for (gsize lane = 0, length; lane < count; lane += length, x = 0)
+    {
+      length = MIN (across - x, count - lane);
+#pragma omp simd
+      for (gsize i = 0; i < length; i++)
+        {
+          xs[lane + i] = x + i;
+          ys[lane + i] = y;
+          zs[lane + i] = z;
+        }
+      y = y + 1 < down ? y + 1 : 0;
+      z += y == 0;
+    }
+}
+
 static void
 number_work_items (UlpMachine *self, const uint64_t *units, guint count)
 {
@@ -291,9 +315,11 @@ start_lanes (UlpMachine *self, guint used)
 {
   UlpLanes *lanes = &self->lanes;
   guint count = lanes->count = whole_groups (used);
+  uint64_t *active = lanes->active;
 
-  for (guint i = 0; i < used; i++)
-    lanes->active[i] = 1;
+#pragma omp simd
+  for (gsize i = 0; i < used; i++)
+    active[i] = 1;
   memset (self->places, 0, used * sizeof *self->places);
   for (guint i = used; i < count; i++)
     {
@@ -310,7 +336,10 @@ static void
 run_batch (UlpMachine *self, const uint64_t *units, guint count)
 {
   self->units = units;
-  number_work_items (self, units, count);
+  if (self->job->unit_size == 1 && units[count - 1] - units[0] == count - 1)
+    number_neighbours (self, units[0], count);
+  else
+    number_work_items (self, units, count);
   do
     {
       self->batch++;
@@ -339,6 +368,8 @@ sort_out (UlpMachine *self, const uint64_t *units, guint count, uint64_t *doubte
   if (memchr (self->lanes.tied, TRUE, count * size) != NULL)
     for (gsize lane = 0; lane < count * size; lane++)
       *ties += self->lanes.tied[lane] && !self->lanes.doubted[lane];
+  if (memchr (self->lanes.doubted, 1, count * size * sizeof (uint64_t)) == NULL)
+    return 0;
   for (gsize i = 0; i < count; i++)
     if (self->lanes.doubted[i * size])
       doubted[found++] = units[i];

@@ -26,6 +26,7 @@ compute_sources += files(
   'program.c',
   'promote.c',
   'ptxas.c',
+  'selects.c',
   'simplify.c',
 )
 vector_sources += files('lanes.c')

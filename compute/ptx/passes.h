@@ -18,3 +18,6 @@ void ulp_program_find_copies (UlpProgram *self);
 
 /* Turns stack slots into registers. TRUE if it changed anything. */
 gboolean ulp_program_promote (UlpProgram *self);
+
+/* Replaces short branches of integer instructions. TRUE if it changed anything. */
+gboolean ulp_program_make_selects (UlpProgram *self);

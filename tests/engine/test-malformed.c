@@ -105,7 +105,7 @@ damage (GString *text)
       text->str[at] = (char) (1 + draw (255));
       break;
     case 1:
-      g_string_erase (text, at, MIN (draw (60), (gssize) text->len - at));
+      g_string_erase (text, at, draw (MIN (60, text->len - (gsize) at + 1)));
       break;
     case 2:
       g_string_insert_len (text, at, other, (gssize) strnlen (other, draw (200)));
