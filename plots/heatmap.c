@@ -113,6 +113,25 @@ ulp_layout_find_region (const UlpLayout *self, int pane, UlpLayer layer, const U
   return !self->is_line;
 }
 
+/* Three projections of a whole volume take one reading. This leaves any other cells unloaded. */
+static gboolean
+load_projections (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
+                  const UlpLayout *layout, const UlpProgress *progress, GError **error)
+{
+  UlpRegion regions[3];
+  UlpMap *maps[3];
+
+  for (int pane = 0; pane < 3; pane++)
+    if (!ulp_layout_find_region (layout, pane, ULP_LAYER_CELLS, view, &regions[pane])
+        || !ulp_region_has_same_elements (&regions[pane], &regions[0]))
+      return TRUE;
+  if (!ulp_map_scan_together (pair, &self->scale, view->index, regions, 3, maps, progress, error))
+    return FALSE;
+  for (int pane = 0; pane < 3; pane++)
+    self->maps[pane][ULP_LAYER_CELLS] = maps[pane];
+  return TRUE;
+}
+
 gboolean
 ulp_heatmap_load (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
                   const UlpLayout *layout, const UlpProgress *progress, GError **error)
@@ -120,9 +139,12 @@ ulp_heatmap_load (UlpHeatmap *self, const UlpPair *pair, const UlpView *view,
   UlpRegion region;
 
   ulp_heatmap_clear (self);
+  if (!load_projections (self, pair, view, layout, progress, error))
+    return FALSE;
   for (int pane = 0; pane < layout->count; pane++)
     for (UlpLayer layer = 0; layer < ULP_N_LAYERS; layer++)
-      if (ulp_layout_find_region (layout, pane, layer, view, &region)
+      if (self->maps[pane][layer] == NULL
+          && ulp_layout_find_region (layout, pane, layer, view, &region)
           && (self->maps[pane][layer] = ulp_map_scan (pair, &self->scale, view->index, &region,
                                                       layer == ULP_LAYER_NUMBERS, progress, error))
                  == NULL)

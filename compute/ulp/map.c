@@ -148,8 +148,10 @@ ulp_map_reduce (const UlpMap *volume, const UlpRegion *region)
 typedef struct
 {
   const UlpScale *scale;
-  UlpMap *map;
-  GMutex lock; /* of the map */
+  UlpMap **maps;
+  guint count;
+  gboolean with_numbers;
+  GMutex lock; /* of the maps */
 } Scan;
 
 static void
@@ -177,23 +179,26 @@ scan_slab (const UlpSlab *slab, gpointer data, GError **error)
   Scan *scan = data;
   const UlpBlock *block = &slab->block;
   g_autofree guint8 *levels = g_malloc0 (block->count);
-  g_autofree double *numbers = scan->map->least != NULL ? g_new0 (double, block->count) : NULL;
+  g_autofree double *numbers = scan->with_numbers ? g_new0 (double, block->count) : NULL;
   ulp_scale_sort_block (scan->scale, block, levels, numbers);
   if (scan->scale->measure == ULP_MEASURE_CAUSE
       && !ulp_scale_sort_causes (block->pair, &slab->box, levels, error))
     return FALSE;
 
+  if (numbers == NULL && levels[0] == 0 && memcmp (levels, levels + 1, block->count - 1) == 0)
+    return TRUE;
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&scan->lock);
-  merge_slab (scan->map, &slab->box, levels, numbers);
+  for (guint i = 0; i < scan->count; i++)
+    merge_slab (scan->maps[i], &slab->box, levels, numbers);
   return TRUE;
 }
 
-UlpMap *
-ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
-              const UlpRegion *region, gboolean with_numbers, const UlpProgress *progress,
-              GError **error)
+static gboolean
+fill_maps (Scan *scan, const UlpPair *pair, const uint64_t *index, const UlpProgress *progress,
+           GError **error)
 {
-  g_autoptr (UlpMap) self = new_map (region, with_numbers);
+  const UlpRegion *region = &scan->maps[0]->region;
   UlpBox box = { .size.rank = pair->shape.rank };
 
   for (int axis = 0; axis < box.size.rank; axis++)
@@ -203,11 +208,40 @@ ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
       box.start[axis] = seen >= 0 ? region->start[seen] : index[axis];
       box.size.length[axis] = seen >= 0 ? region->length[seen] : MIN (pair->shape.length[axis], 1);
     }
+  return ulp_pair_pass (pair, &box, scan_slab, scan, _ ("Drawing"), progress, error);
+}
 
-  if (!ulp_pair_pass (pair, &box, scan_slab, &(Scan){ scale, self }, _ ("Drawing"), progress,
-                      error))
+UlpMap *
+ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
+              const UlpRegion *region, gboolean with_numbers, const UlpProgress *progress,
+              GError **error)
+{
+  g_autoptr (UlpMap) self = new_map (region, with_numbers);
+
+  if (!fill_maps (&(Scan){ scale, &self, 1, with_numbers }, pair, index, progress, error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+gboolean
+ulp_region_has_same_elements (const UlpRegion *a, const UlpRegion *b)
+{
+  return memcmp (a->start, b->start, sizeof a->start) == 0
+         && memcmp (a->length, b->length, sizeof a->length) == 0;
+}
+
+gboolean
+ulp_map_scan_together (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
+                       const UlpRegion *regions, guint count, UlpMap **maps,
+                       const UlpProgress *progress, GError **error)
+{
+  for (guint i = 0; i < count; i++)
+    maps[i] = new_map (&regions[i], FALSE);
+  if (fill_maps (&(Scan){ scale, maps, count }, pair, index, progress, error))
+    return TRUE;
+  for (guint i = 0; i < count; i++)
+    g_clear_pointer (&maps[i], ulp_map_unref);
+  return FALSE;
 }
 
 static gboolean

@@ -35,6 +35,13 @@ UlpMap *ulp_map_scan (const UlpPair *pair, const UlpScale *scale, const uint64_t
                       const UlpRegion *region, gboolean with_numbers, const UlpProgress *progress,
                       GError **error);
 
+gboolean ulp_region_has_same_elements (const UlpRegion *a, const UlpRegion *b);
+
+/* Makes @maps, without numbers, of @count @regions that have the same elements, in one reading. */
+gboolean ulp_map_scan_together (const UlpPair *pair, const UlpScale *scale, const uint64_t *index,
+                                const UlpRegion *regions, guint count, UlpMap **maps,
+                                const UlpProgress *progress, GError **error);
+
 /* The same as a scan, but from a map of the whole volume, and so much faster. */
 UlpMap *ulp_map_reduce (const UlpMap *volume, const UlpRegion *region);
 
