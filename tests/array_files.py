@@ -3,9 +3,10 @@
 import json
 import struct
 
+import h5py
 import numpy as np
 
-from support import compare, save
+from support import compare, run_case, save, write_case
 
 SAFETENSORS_TYPES = {
     "F16": "float16",
@@ -101,3 +102,16 @@ def write_sparse(path, shape, dtype="f4", order="C", values=None):
     for index, value in (values or {}).items():
         array[index] = value
     return path
+
+
+def write_sparse_study(folder, shape, values):
+    """A study of two results of zeros, but for the @values of gcc.default."""
+    study, names = folder / "study.h5", ["gcc.strict", "gcc.default"]
+    run_case(write_case(folder, "out[i] = 0;"), study, only=names)
+    with h5py.File(study, "r+") as file:
+        for path in "inputs/out", *(f"results/{name}/out" for name in names):
+            del file[path]
+            last = file.create_dataset(path, shape, "f4", chunks=(1, 100, shape[2]))
+        for index, value in values.items():
+            last[index] = value
+    return study

@@ -63,6 +63,6 @@ foreach name : python_tests
 endforeach
 
 subdir('sources')
-subdir('benchmark')
 subdir('window')
+subdir('benchmark')
 subdir('fuzz')

@@ -182,13 +182,34 @@ def list_devices(*arguments, **options):
     return {device["name"]: device for device in found}
 
 
+# Runs the command that follows, then prints its peak in KiB on standard error. A child's peak
+# starts at its parent's size, so a small Python stands between.
+PRINT_PEAK = (
+    sys.executable,
+    "-Sc",
+    "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], "
+    "sys.argv[1:]), 0); print('', usage.ru_maxrss, file=sys.stderr); "
+    "sys.exit(os.waitstatus_to_exitcode(status))",
+)
+
+
 def peak_memory(*arguments, status=(0, 1), **options):
-    """The program's peak in MB, and what it printed. A child's peak starts at its parent's size, so
-    a small Python stands between."""
-    between = (
-        "import os, sys; _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], "
-        "sys.argv[1:]), 0); print(usage.ru_maxrss, file=sys.stderr); "
-        "sys.exit(os.waitstatus_to_exitcode(status))"
-    )
-    done = execute(sys.executable, "-Sc", between, PROGRAM, *arguments, status=status, **options)
+    """The program's peak in MB, and what it printed."""
+    done = execute(*PRINT_PEAK, PROGRAM, *arguments, status=status, **options)
     return int(done.stderr.split()[-1]) * 1024 / 1e6, done.stdout
+
+
+@contextlib.contextmanager
+def on_a_terminal(*command):
+    """Gives the process, and the pieces of its standard error as they come."""
+
+    def listen():
+        with contextlib.suppress(OSError):
+            yield from iter(lambda: os.read(ours, 4096), b"")
+
+    ours, theirs = os.openpty()
+    words = [str(word) for word in command]
+    with subprocess.Popen(words, env=environment(), stdout=subprocess.PIPE, stderr=theirs) as child:
+        os.close(theirs)
+        yield child, listen()
+    os.close(ours)

@@ -1,21 +1,20 @@
 """Arrays of many slabs give NumPy's figures, however they are stored and on any threads."""
 
 import json
+import re
 import signal
-import subprocess
-import time
 
 import h5py
 import numpy as np
 import pytest
 
-from array_files import write_sparse
+from array_files import write_sparse, write_sparse_study
 from reference import runs
 from support import (
     PROGRAM,
     bits,
     compare,
-    environment,
+    on_a_terminal,
     peak_memory,
     refusal,
     run_case,
@@ -155,16 +154,25 @@ def test_half_a_million_runs_in_little_memory(tmp_path):
     assert megabytes < 100
 
 
-def test_a_long_comparison_stops_when_asked(tmp_path):
-    path = write_sparse(tmp_path / "a.npy", (4096, 4096, 1024), order="F")
-    command = [PROGRAM, "compare", path, path, "--shape", "16777216,1024"]
-    with subprocess.Popen(
-        command, env=environment({"TMPDIR": tmp_path}), stderr=subprocess.PIPE
-    ) as process:
-        time.sleep(0.7)
-        process.send_signal(signal.SIGTERM)
-        try:
-            assert b"ancelled" in process.communicate(timeout=10)[1]
-        finally:
-            process.kill()
-    assert [each.name for each in tmp_path.iterdir()] == ["a.npy"]
+@pytest.mark.parametrize(
+    ("command", "step"),
+    [
+        ("compare a.npy a.npy --map map.npy", "Comparing"),
+        ("compare a.npy a.npy --shape 16777216,1024", "(Comparing|Unpacking)"),
+        ("report study.h5 -o report.png", "Comparing"),
+        ("import study.h5 mine=a.npy", "Unpacking"),
+    ],
+)
+def test_long_work_shows_progress_and_stops_when_asked(tmp_path, monkeypatch, command, step):
+    shape = (4096, 4096, 1024)
+    write_sparse(tmp_path / "a.npy", shape, order="F")
+    study = write_sparse_study(tmp_path, shape, {(1, 2, 3): 1})
+    before = set(tmp_path.iterdir()), study.read_bytes()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with on_a_terminal(PROGRAM, *command.split()) as (child, pieces):
+        first = next(pieces)
+        child.send_signal(signal.SIGINT)
+        assert b"ancelled" in b"".join(pieces)
+    assert re.search(rf"\d% {step}", first.decode())
+    assert (set(tmp_path.iterdir()), study.read_bytes()) == before

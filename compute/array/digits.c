@@ -1,7 +1,9 @@
 #include "array/digits.h"
 
 #include "array/view.h"
+#include "core/progress.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
 
 enum
@@ -125,11 +127,13 @@ ulp_digits_judge (UlpDigits *self, const UlpPrintout *printout, UlpArray *values
   Precision finest = find_precision (printout, &self->is_padded);
   g_autofree uint64_t *ours = g_new (uint64_t, ULP_SLAB_ELEMENTS);
   g_autofree uint64_t *theirs = g_new (uint64_t, ULP_SLAB_ELEMENTS);
+  UlpChore chore = ulp_chore_start (_ ("Checking"));
   for (uint64_t first = 0; first < numbers; first += ULP_SLAB_ELEMENTS)
     {
       uint64_t count = MIN (ULP_SLAB_ELEMENTS, numbers - first);
 
-      if (!ulp_array_read_range (values, first, count, ours, error)
+      if (!ulp_chore_advance (&chore, first, numbers, error)
+          || !ulp_array_read_range (values, first, count, ours, error)
           || (other != NULL && !ulp_array_read_range (other, first, count, theirs, error)))
         return FALSE;
       for (uint64_t i = 0; i < count; i++)
@@ -168,12 +172,17 @@ UlpDtype
 ulp_digits_infer_dtype (const UlpPrintout *printout)
 {
   gboolean are_integers = TRUE, are_floats = TRUE;
+  UlpChore chore = ulp_chore_start (_ ("Reading"));
 
   for (guint i = 0; i < printout->numerals->len && (are_integers || are_floats); i++)
     {
       const char *spelling = ulp_printout_spell (printout, i);
       uint64_t bits;
 
+      /* The conversion that follows says that it was cancelled. */
+      if (i % ULP_SLAB_ELEMENTS == 0
+          && !ulp_chore_advance (&chore, i, printout->numerals->len, NULL))
+        break;
       are_integers = are_integers && ulp_dtype_parse (ULP_INT64, spelling, &bits);
       are_floats = are_floats && ulp_dtype_parse (ULP_FLOAT32, spelling, &bits)
                    && !has_excess (printout, i, ulp_dtype_to_double (ULP_FLOAT32, bits));

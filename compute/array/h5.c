@@ -2,6 +2,7 @@
 
 #include "array/source.h"
 #include "core/error.h"
+#include "core/progress.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -293,12 +294,14 @@ copy_into_draft (UlpDraft *draft, GError **error)
   };
   g_autoptr (UlpSource) old = ulp_source_open (draft->target, error);
   g_autofree guint8 *piece = g_malloc (PIECE_BYTES);
+  UlpChore chore = ulp_chore_start (_ ("Copying"));
 
   for (uint64_t done = 0; old != NULL && done < old->size; done += PIECE_BYTES)
     {
       size_t size = MIN (PIECE_BYTES, old->size - done);
 
-      if (!ulp_source_read (old, done, size, piece, error)
+      if (!ulp_chore_advance (&chore, done, old->size, error)
+          || !ulp_source_read (old, done, size, piece, error)
           || !ulp_draft_write (draft, piece, size, error))
         return FALSE;
     }

@@ -2,6 +2,7 @@
 
 #include "array/prose.h"
 #include "core/error.h"
+#include "core/progress.h"
 
 #include <math.h>
 
@@ -9,7 +10,8 @@
 
 enum
 {
-  MOST_LEVELS = ULP_MAX_BRACKET_DEPTH + 1
+  MOST_LEVELS = ULP_MAX_BRACKET_DEPTH + 1,
+  PIECES_PER_CHECK = 1 << 14
 };
 
 /* The groups of numbers at one depth: rows at level 0, and brackets from 1 on. */
@@ -221,9 +223,13 @@ static gboolean
 read_numbers (UlpPrintout *printout, const UlpProse *prose, GError **error)
 {
   Reader self = { printout, prose, prose->numbers, ulp_prose_find_line (prose, prose->numbers) };
+  UlpChore chore = ulp_chore_start (_ ("Reading"));
+  size_t length = strlen (prose->numbers);
 
-  while (*self.next != '\0')
-    if (!read_piece (&self, error))
+  for (guint pieces = 1; *self.next != '\0'; pieces++)
+    if (!read_piece (&self, error)
+        || (pieces % PIECES_PER_CHECK == 0
+            && !ulp_chore_advance (&chore, (guint64) (self.next - prose->numbers), length, error)))
       return FALSE;
   if (self.depth > 0 || self.levels[0].calls > 0)
     return ulp_fail (error, ULP_ERROR_FORMAT, _ ("it is cut short: a bracket is never closed"));
@@ -288,6 +294,7 @@ ulp_printout_convert (const UlpPrintout *self, UlpDtype dtype, GError **error)
 {
   g_autofree guint8 *elements = ulp_array_allocate (dtype, self->numerals->len, error);
   size_t size = ulp_dtypes[dtype].size;
+  UlpChore chore = ulp_chore_start (_ ("Converting"));
 
   if (elements == NULL)
     return NULL;
@@ -295,6 +302,8 @@ ulp_printout_convert (const UlpPrintout *self, UlpDtype dtype, GError **error)
     {
       uint64_t bits;
 
+      if (i % PIECES_PER_CHECK == 0 && !ulp_chore_advance (&chore, i, self->numerals->len, error))
+        return NULL;
       if (!convert_numeral (ulp_printout_spell (self, i), dtype, &bits))
         {
           g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE, _ ("line %u: %s cannot hold %.40s"),

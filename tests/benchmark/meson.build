@@ -3,6 +3,8 @@ benchmarks = {
   'compare': executable('plain-read', 'plain-read.c', dependencies: gio),
   'exact': executable('mpfr-loop', 'mpfr-loop.c', dependencies: mpfr),
   'explain': as_written,
+  'growth': [],
+  'memory': timed_window,
 }
 
 foreach name, programs : benchmarks

@@ -1,15 +1,13 @@
 /* Times the real window on two arrays. benchmark.py makes them, and judges what this prints.
  *
- * Usage: benchmark-window LAUNCH_TIME A B, with the time in microseconds of the monotonic clock. */
+ * Usage: benchmark-window LAUNCH_TIME STEPS A B
+ * The time is in microseconds of the monotonic clock. Each kind of move is made STEPS times. */
 #include "app/window/application.h"
 #include "app/window/window.h"
 
 #include <stdlib.h>
 
-enum
-{
-  STEPS = 120
-};
+static int steps;
 
 typedef struct
 {
@@ -58,7 +56,7 @@ static void
 zoom (UlpView *view, int unused, int step)
 {
   for (int axis = 0; axis < 3; axis++)
-    ulp_view_zoom (view, axis, step < STEPS / 2 ? 1.07 : 1 / 1.07, 256);
+    ulp_view_zoom (view, axis, step < steps / 2 ? 1.07 : 1 / 1.07, 256);
 }
 
 static void
@@ -68,7 +66,7 @@ pan (UlpView *view, int magnification, int step)
     {
       if (step == 0)
         ulp_view_zoom (view, axis, magnification, 0);
-      ulp_view_pan (view, axis, view->ranges[axis].span / STEPS);
+      ulp_view_pan (view, axis, view->ranges[axis].span / steps);
     }
 }
 
@@ -84,13 +82,13 @@ time_moves (Bench *self, const char *name, Move move, int argument, gboolean pro
   wait_for_picture (self, 07);
 
   gint64 start = g_get_monotonic_time ();
-  for (int step = 0; step < STEPS; step++)
+  for (int step = 0; step < steps; step++)
     {
       move (&view, argument, step);
       ulp_comparison_set_view (self->comparison, &view);
       wait_for_picture (self, 07);
     }
-  g_print ("%s: %.1f fps\n", name, STEPS / seconds_since (start));
+  g_print ("%s: %.1f fps\n", name, steps / seconds_since (start));
 }
 
 static void
@@ -119,7 +117,8 @@ time_opening (Bench *self)
 int
 main (int argc, char **argv)
 {
-  g_assert_cmpint (argc, ==, 4);
+  g_assert_cmpint (argc, ==, 5);
+  steps = (int) g_ascii_strtoll (argv[2], NULL, 10);
 
   g_autoptr (AdwApplication) application = ulp_application_new ();
   g_assert_true (g_application_register (G_APPLICATION (application), NULL, NULL));
@@ -129,7 +128,7 @@ main (int argc, char **argv)
   Bench self = { g_ascii_strtoll (argv[1], NULL, 10), ulp_study_page_get_comparison (page),
                  ulp_study_page_get_heatmap (page) };
 
-  ulp_window_open (window, (const char *const *) argv + 2);
+  ulp_window_open (window, (const char *const *) argv + 3);
   gtk_window_present (GTK_WINDOW (window));
   g_signal_connect_swapped (gtk_widget_get_frame_clock (GTK_WIDGET (window)), "after-paint",
                             G_CALLBACK (after_paint_cb), &self);

@@ -16,6 +16,7 @@ import numpy as np
 
 SIDE = 512
 STARTS = 3
+STEPS = 120
 LEAST_FPS = 30
 MOST = {"first picture": 1.0, "peak memory": 500}
 
@@ -48,7 +49,7 @@ def measure(program, paths):
     figures = defaultdict(list)
     for _ in range(STARTS):
         figures["plain read of both files", "s"].append(round(time_plain_read(paths), 2))
-        command = [program, str(time.monotonic_ns() // 1000), *paths]
+        command = [program, str(time.monotonic_ns() // 1000), str(STEPS), *paths]
         for line in subprocess.check_output(command, text=True).splitlines():
             name, figure = line.split(": ")
             figures[name, figure.split()[1]].append(float(figure.split()[0]))

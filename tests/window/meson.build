@@ -1,6 +1,7 @@
 # Each NAME is tests/window/test_window_NAME.py.
 window_tests = ['start', 'kernel', 'heatmap', 'answers', 'exact', 'citizen', 'input', 'formats', 'reports', 'why', 'remotes']
 
+timed_window = []
 if not get_option('gui')
   test('window', find_program('sh'), args: ['-c', 'exit 77'])
   subdir_done()
@@ -31,6 +32,7 @@ test(
 )
 
 benchmark_window = executable('benchmark-window', 'benchmark.c', dependencies: window)
+timed_window = [files('../headless'), benchmark_window]
 benchmark(
   'window',
   headless,
