@@ -1,11 +1,13 @@
 #include "app/window/comparison.h"
 
 #include "app/window/job.h"
+#include "array/access.h"
 
 /* A byte for each element. Beyond this, pictures are read from the arrays each time. */
 enum
 {
-  LARGEST_VOLUME = 200 * 1000 * 1000
+  LARGEST_VOLUME = 200 * 1000 * 1000,
+  LARGEST_BESIDE_CHUNKS = 40 * 1000 * 1000
 };
 
 /* The first slice of a large array gets this long to itself, before the whole is read. */
@@ -182,13 +184,25 @@ finish_step (gpointer owner, gpointer data, const GError *error)
   g_signal_emit (self, signals[ADVANCED], 0);
 }
 
+static uint64_t
+get_largest_volume (const UlpPair *pair)
+{
+  UlpArray *arrays[3];
+
+  for (guint i = pair != NULL ? ulp_pair_list_arrays (pair, arrays) : 0; i-- > 0;)
+    if (ulp_array_has_large_chunks (arrays[i]))
+      return LARGEST_BESIDE_CHUNKS;
+  return LARGEST_VOLUME;
+}
+
 gboolean
 ulp_comparison_state_awaits_volume (const UlpComparisonState *state)
 {
   UlpRegion whole = ulp_region_whole (&state->view.shape);
   uint64_t volume = whole.length[ULP_Z] * whole.length[ULP_Y] * whole.length[ULP_X];
 
-  return state->volume == NULL && volume <= LARGEST_VOLUME && volume > whole.length[ULP_X];
+  return state->volume == NULL && volume <= get_largest_volume (state->pair)
+         && volume > whole.length[ULP_X];
 }
 
 static StepKind

@@ -227,6 +227,13 @@ ulp_array_expect_slabs (UlpArray *array, GError **error)
 }
 
 gboolean
+ulp_array_has_large_chunks (UlpArray *array)
+{
+  return get_order (array) == ULP_ORDER_CHUNKS
+         && ulp_shape_count (&array->chunk) * ulp_dtypes[array->dtype].size > LARGE_CHUNK_BYTES;
+}
+
+gboolean
 ulp_array_expect_samples (UlpArray *array, const UlpBox *box, uint64_t count, GError **error)
 {
   if (get_order (array) != ULP_ORDER_CHUNKS || ulp_array_count (array) <= SMALL_ARRAY)
@@ -237,8 +244,8 @@ ulp_array_expect_samples (UlpArray *array, const UlpBox *box, uint64_t count, GE
       = (double) count * (double) chunk * (double) ulp_tiles_cut (box, &array->chunk).count;
 
   /* Where the copy is modest, it also spares every later look at an element a large chunk. */
-  gboolean is_cheap = decoded <= 2 * (double) ulp_array_count (array)
-                      && (chunk * ulp_dtypes[array->dtype].size <= LARGE_CHUNK_BYTES
-                          || ulp_array_count (array) > MODEST_ARRAY);
+  gboolean is_cheap
+      = decoded <= 2 * (double) ulp_array_count (array)
+        && (!ulp_array_has_large_chunks (array) || ulp_array_count (array) > MODEST_ARRAY);
   return is_cheap || ulp_array_unpack (array, error);
 }

@@ -18,6 +18,9 @@ typedef struct
 gboolean ulp_route_plan (UlpRoute *self, UlpArray *const *arrays, guint count, const UlpBox *box,
                          GError **error);
 
+/* Whether a pass over @array may take hundreds of megabytes, to decode and hold its chunks. */
+gboolean ulp_array_has_large_chunks (UlpArray *array);
+
 /* Prepares @array for a pass over its slabs. */
 gboolean ulp_array_expect_slabs (UlpArray *array, GError **error);
 

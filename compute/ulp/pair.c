@@ -10,6 +10,7 @@ enum
 {
   SAMPLE_PIECES = 16,
   SAMPLE_PIECE_ELEMENTS = 4096,
+  QUICKLY_SAMPLED = 1 << 26,
   BINADES = 2048,
   CACHE_LINE = 64
 };
@@ -108,6 +109,10 @@ find_typical_size (UlpPair *self, GError **error)
     {
       UlpBox box = ulp_slabs_get (&slabs, (2 * piece + 1) * slabs.count / (2 * pieces));
 
+      /* One piece may take seconds, if it crosses large chunks. */
+      if (ulp_shape_count (&self->shape) > QUICKLY_SAMPLED)
+        ulp_progress_report (ulp_progress_get_current (), _ ("Sampling"),
+                             (double) piece / (double) pieces);
       if (!ulp_array_expect_samples (self->a->values, &box, pieces, error)
           || !ulp_array_expect_samples (self->b->values, &box, pieces, error)
           || !ulp_progress_check (ulp_progress_get_current (), error)

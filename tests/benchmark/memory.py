@@ -26,13 +26,14 @@ from support import PRINT_PEAK, PROGRAM, execute, on_a_terminal
 CAP = 500
 CAPPED = ("prlimit", f"--data={CAP * 10**6}")
 HUGE = (1290, 1290, 1291)  # 8 GiB of float32, and more than 2³¹ elements
-KEPT = (512, 512, 762)  # nearly the largest of which the window keeps a byte for each element
+VOLUMES = (2, 512, 512, 762)  # the window keeps a byte for each element of volumes up to this
 CUBES, LAYERS = (256, 256, 256), (10, 1290, 1291)  # chunks of 64 MiB
 
 
 def list_marks(shape):
     """Where the second array of a pair is above the first, and by how many ULP."""
-    return {(0, 0, 5): 1, (shape[0] // 2, 7, 9): 3, tuple(length - 1 for length in shape): 200}
+    last = np.subtract(shape, 1)
+    return {tuple(last // 300): 1, tuple(last // 2): 3, tuple(last): 200}
 
 
 def as_values(marks):
@@ -54,7 +55,7 @@ def write_chunks(group, name, shape, chunk, marks, noise=False):
     if noise:
         plain += np.random.default_rng(0).integers(0, 2**30, chunk, np.uint32)
         packed = pack(plain)
-        for corner in itertools.product(*map(range, (0, 0, 0), shape, chunk)):
+        for corner in itertools.product(*map(range, [0] * len(shape), shape, chunk)):
             dataset.id.write_direct_chunk(corner, packed)
     for index, steps in marks.items():
         corner, within = np.divmod(index, chunk)
@@ -103,7 +104,7 @@ def run_command(name, *arguments):
 
 def run_window(name, headless, window, *pair):
     start, env = time.monotonic(), {"ULPSCOPE_WORKER": PROGRAM.with_name("ulpscope-worker")}
-    printed = execute(headless, *CAPPED, window, 0, 2, *pair, env=env, timeout=900).stdout
+    printed = execute(headless, *CAPPED, window, 0, 1, *pair, env=env, timeout=900).stdout
     print_row(name, time.monotonic() - start, int(re.search(r"peak memory: (\d+)", printed)[1]))
 
 
@@ -122,9 +123,9 @@ def list_workloads(folder, window):
             cubes,
             write_hdf5(folder / "layers.h5", HUGE, LAYERS, marks),
         ),
-        "noisy cubes, 762 MiB": [
-            write_hdf5(folder / f"noise-{len(each)}.h5", KEPT, CUBES, each, noise=True)
-            for each in ({}, list_marks(KEPT))
+        "noisy cubes, 1.5 GiB": [
+            write_hdf5(folder / f"noise-{len(each)}.h5", VOLUMES, (1, *CUBES), each, noise=True)
+            for each in ({}, list_marks(VOLUMES))
         ],
     }
     for name, pair in pairs.items():
@@ -132,7 +133,7 @@ def list_workloads(folder, window):
     study = write_sparse_study(folder, HUGE, as_values(marks))
     yield "report", run_command, "report", study, "-o", picture
     yield "import, Fortran order", run_command, "import", study, f"mine={b['F']}"
-    for name in ("C order", "C against Fortran", "noisy cubes, 762 MiB") if window else ():
+    for name in ("C order", "C against Fortran", "noisy cubes, 1.5 GiB") if window else ():
         yield f"window, {name}", run_window, *window, *pairs[name]
 
 
