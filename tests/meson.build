@@ -13,6 +13,7 @@ python_tests = [
   'cuda',
   'cases',
   'cache',
+  'room',
   'check',
   'durability',
   'merge',

@@ -2,7 +2,9 @@
 
 import fcntl
 import os
+import pty
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -125,6 +127,62 @@ def test_a_signal_at_a_random_moment(original, folder, writer):
             run.send_signal(ending)
         if (folder / "study.h5").read_bytes() != old:
             np.testing.assert_equal(read_everything(folder / "study.h5"), new)
+
+
+@pytest.fixture(scope="module")
+def large(original, tmp_path_factory):
+    """With an input of 32 MiB, of which the kernel reads a little."""
+    folder = shutil.copytree(original, tmp_path_factory.mktemp("large") / "work")
+    save(folder / "x.npy", noise(8 << 20))
+    run = [word for word in WRITERS["run"][1:] if word != "--no-exact"]
+    ulpscope(*run, f"--grid={COUNT}", cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("writer", ["run", "explain", "agree", "check", "merge"])
+def test_slow_saving_shows_progress_and_can_be_cancelled(large, tmp_path, writer):
+    _, *arguments = WRITERS[writer]
+    old, tally = (large / "study.h5").read_bytes(), tmp_path / "tally"
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        [PROGRAM, *arguments, *([f"--grid={COUNT}"] if writer == "run" else [])],
+        cwd=large,
+        env=environment(faulty_disk(step=1, fault="slow", tally=tally)),
+        stdout=subprocess.DEVNULL,
+        stderr=terminal,
+    ) as process:
+        os.close(terminal)
+        shares = set()
+        while len(shares) < 2:
+            shown = os.read(screen, 4096).decode(errors="replace")
+            if tally.exists():
+                shares.update(re.findall(r"(\d+)% (?:Saving the study|Copying)", shown))
+        process.terminate()
+        assert process.wait(60) == 2
+    os.close(screen)
+    assert tally.stat().st_size < 32  # all of it takes at least one step for each MiB
+    assert (large / "study.h5").read_bytes() == old
+    assert list_drafts(large) == []
+
+
+def test_the_explanations_of_all_outputs_are_stored_in_one_go(tmp_path):
+    kernel = (
+        KERNEL.replace("*out", "*out, __global float *more") % "0.1f; more[i] = x[i] * 0.3f + 1"
+    )
+    study, tally = tmp_path / "study.h5", tmp_path / "tally"
+    settings = {"x": "normal:64", "out": "zeros:64", "more": "zeros:64"}
+    run_case(
+        write(tmp_path, "k.cl", kernel), study, only="gcc.strict", settings=settings, exact=True
+    )
+    old, explain = study.read_bytes(), ("explain", study, "gcc.strict", "exact")
+    ulpscope(*explain, env=faulty_disk(tally=tally))
+    with h5py.File(study) as file:
+        assert sorted(found.attrs["output"] for found in file["causes"].values()) == ["more", "out"]
+
+    study.write_bytes(old)
+    at_the_last_step = faulty_disk(step=tally.stat().st_size, fault="kill")
+    ulpscope(*explain, env=at_the_last_step, status=-signal.SIGKILL)
+    assert study.read_bytes() == old
 
 
 def test_a_disk_that_is_really_full(folder):

@@ -1,7 +1,10 @@
 """A kernel that goes wrong costs one result, and leaves nothing behind."""
 
+import contextlib
+import os
 import signal
 import subprocess
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -12,6 +15,7 @@ from support import (
     PROGRAM,
     assert_same_bits,
     environment,
+    list_devices,
     processes_with,
     read_results,
     refusal,
@@ -136,3 +140,62 @@ def test_an_interrupted_run_leaves_no_worker_and_no_file(tmp_path, ending):
     wait_until(lambda: not processes_with(str(scratch)), 10)
     assert list(scratch.iterdir()) == []
     assert [path.read_text() for path in out.iterdir()] == ["kept"]
+
+
+SLOW_TO_COMPILE = (
+    "#define A 1+1+1+1+1+1+1+1+1+1\n"
+    + "".join(f"#define {b} {'+'.join(a * 10)}\n" for a, b in zip("ABCD", "BCDE", strict=True))
+    + "#if E\n#endif\n" * 20_000
+)
+
+
+def find_busy(marker, name):
+    """The processes of that name that have computed for half a second."""
+    found = []
+    for process in processes_with(marker):
+        with contextlib.suppress(OSError):
+            head, _, tail = Path(f"/proc/{process}/stat").read_text().rpartition(")")
+            if name in head and int(tail.split()[11]) > os.sysconf("SC_CLK_TCK") / 2:
+                found.append(int(process))
+    return found
+
+
+@pytest.mark.usefixtures("devices")
+@pytest.mark.parametrize(
+    ("file", "body", "result", "busy", "victims"),
+    [
+        pytest.param("probe.cl", SLOW_TO_COMPILE, "gcc", "clang", "program", id="signature"),
+        pytest.param("probe.case", SLOW_TO_COMPILE, "gcc", "cc1plus", "worker", id="gcc"),
+        pytest.param("probe.case", SLOW_TO_COMPILE, "opencl0", "worker", "program", id="opencl"),
+        pytest.param("probe.case", ENDLESS, "opencl0", "worker", "worker", id="opencl-kernel"),
+        pytest.param("probe.case", ENDLESS, "gcc", "worker", "all", id="everything-at-once"),
+    ],
+)
+def test_after_a_kill_nothing_runs_on_and_nothing_piles_up(
+    tmp_path, file, body, result, busy, victims
+):
+    """A worker that is itself killed leaves its folder to the next one."""
+    scratch, home = tmp_path / "tmp", tmp_path / "home"
+    scratch.mkdir()
+    write_case(tmp_path, f"{body}\nout[i] = i;")
+    env = {"TMPDIR": scratch, "XDG_CACHE_HOME": home}
+    options = [f"--only={result}.strict", "--no-exact", "-o", tmp_path / "s.h5"]
+    options += ["--set=out=zeros:64"] * (file == "probe.cl")
+    with subprocess.Popen([PROGRAM, "run", tmp_path / file, *options], env=environment(env)) as run:
+        try:
+            wait_until(lambda: find_busy(str(scratch), busy))
+            everyone = [int(process) for process in processes_with(str(scratch))]
+            tasks = Path(f"/proc/{run.pid}/task").iterdir()
+            workers = [int(n) for task in tasks for n in (task / "children").read_text().split()]
+            run.send_signal(signal.SIGSTOP)
+            for victim in {"program": [], "worker": workers, "all": everyone}[victims]:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(victim, signal.SIGKILL)
+        finally:
+            run.kill()
+    wait_until(lambda: not processes_with(str(scratch)), 10)
+    if victims != "program":
+        assert len(list(scratch.iterdir())) == 1
+        list_devices(env=env)
+    assert list(scratch.iterdir()) == []
+    assert [path for path in home.rglob("*") if path.is_file()] == []

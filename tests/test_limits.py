@@ -150,3 +150,12 @@ def test_a_huge_source_is_not_read(tmp_path, name):
     case = write_case(tmp_path, "")
     os.truncate(tmp_path / name, HUGE)
     assert "16 MiB" in refusal("run", case, "-o", tmp_path / "s.h5")
+
+
+def test_a_run_that_could_give_too_many_results_starts_none(tmp_path):
+    case = write_case(tmp_path, "out[i] = i;")
+    builds = [f"--build=b{i}=gcc:" for i in range(2048)]
+    line = refusal("run", case, "-o", tmp_path / "s.h5", "--only=gcc.strict", *builds)
+    assert "2,049 builds" in line
+    assert "at most 4,096 results" in line
+    assert not (tmp_path / "s.h5").exists()

@@ -63,9 +63,9 @@ run (UlpCall *call, GError **error)
   g_autoptr (UlpStudy) study = ulp_study_load (call->operands[0], error);
   g_autoptr (GPtrArray) devices
       = study != NULL ? ulp_call_find_devices (call, compilers, remotes, error) : NULL;
+  gboolean stores = devices != NULL && !no_store && ulp_has_room_to_store (call->operands[0]);
   g_autoptr (GPtrArray) agreements
       = devices != NULL ? ulp_agree (study, devices, &limit, error) : NULL;
-  g_autoptr (GError) failure = NULL;
   if (agreements == NULL)
     return ULP_EXIT_ERROR;
 
@@ -73,11 +73,10 @@ run (UlpCall *call, GError **error)
     add_agreements (call->json, agreements);
   else
     print_agreements (agreements);
-
-  /* The flags are worth having even if the study cannot be written to. */
-  if (!no_store && !ulp_study_file_set_agreements (call->operands[0], agreements, &failure))
-    ulp_print_error (failure->message);
-  return ULP_EXIT_DONE;
+  return !stores || ulp_study_file_set_agreements (call->operands[0], agreements, error)
+                 || ulp_forgive (error)
+             ? ULP_EXIT_DONE
+             : ULP_EXIT_ERROR;
 }
 
 const UlpCommand ulp_agree_command = {

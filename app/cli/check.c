@@ -308,7 +308,9 @@ run (UlpCall *call, GError **error)
   g_autoptr (UlpCheck) check = NULL;
 
   if (!parse (call, &options, error) || (study = ulp_study_load (call->operands[0], error)) == NULL
-      || (options.update && !ulp_draft_check (call->operands[0], error))
+      || (options.update
+          && (!ulp_draft_check (call->operands[0], error)
+              || !ulp_study_file_check_room (call->operands[0], call->operands[0], error)))
       || (devices = ulp_call_find_devices (call, options.compilers, options.remotes, error)) == NULL
       || (check = ulp_check_new (study, &options.check, devices, error)) == NULL)
     return ULP_EXIT_ERROR;

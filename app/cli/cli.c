@@ -4,6 +4,7 @@
 #include "app/cli/terminal.h"
 #include "config.h"
 #include "core/draft.h"
+#include "study/file.h"
 
 #include <glib/gstdio.h>
 #include <math.h>
@@ -127,6 +128,24 @@ ulp_check_target (const char *target, const char *input, GError **error)
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("“%s” is one of the files to compare, and would be lost"), target);
   return target == NULL || ulp_draft_check (target, error);
+}
+
+gboolean
+ulp_forgive (GError **error)
+{
+  if (ulp_error_is_cancelled (*error))
+    return FALSE;
+  ulp_print_error ((*error)->message);
+  g_clear_error (error);
+  return TRUE;
+}
+
+gboolean
+ulp_has_room_to_store (const char *path)
+{
+  g_autoptr (GError) error = NULL;
+
+  return ulp_study_file_check_room (path, path, &error) || !ulp_forgive (&error);
 }
 
 gboolean

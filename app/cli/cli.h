@@ -62,6 +62,11 @@ char *ulp_call_dup_command (const UlpCall *self);
  * @target is not written. */
 gboolean ulp_check_target (const char *target, const char *input, GError **error);
 
+/* What explain and agree find is worth having even if it cannot be stored, so these only warn. To
+ * forgive prints and clears @error, unless the work was cancelled. */
+gboolean ulp_has_room_to_store (const char *path);
+gboolean ulp_forgive (GError **error);
+
 /* Reads the number of an option, in any locale. A NULL @text leaves *@value as it is. */
 gboolean ulp_parse_amount (const char *option, const char *text, double *value, GError **error);
 

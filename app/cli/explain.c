@@ -114,14 +114,16 @@ show_trace (UlpCall *call, const UlpTrace *trace)
   ulp_print ("\n%s\n", summary);
 }
 
-/* A study that cannot be written to is still worth explaining. */
-static void
-store (const char *path, const UlpExplanation *explanation)
+static gboolean
+store (const char *path, const GPtrArray *found, GError **error)
 {
-  g_autoptr (GError) error = NULL;
+  g_autoptr (GPtrArray) telling = g_ptr_array_new ();
 
-  if (explanation->differing > 0 && !ulp_study_file_add_explanation (path, explanation, &error))
-    ulp_print_error (error->message);
+  for (guint i = 0; i < found->len; i++)
+    if (((const UlpExplanation *) found->pdata[i])->differing > 0)
+      g_ptr_array_add (telling, found->pdata[i]);
+  return telling->len == 0 || ulp_study_file_add_explanations (path, telling, error)
+         || ulp_forgive (error);
 }
 
 /* The gravest verdict first. */
@@ -200,6 +202,7 @@ run (UlpCall *call, GError **error)
       && (devices = ulp_call_find_devices (call, compilers, remotes, error)) == NULL)
     return ULP_EXIT_ERROR;
 
+  gboolean stores = !no_store && ulp_has_room_to_store (path);
   guint count = study->launch->outputs->len;
   gboolean takes_all = output_name == NULL && at == NULL;
   g_autoptr (GPtrArray) found
@@ -222,9 +225,7 @@ run (UlpCall *call, GError **error)
   show_explanations (call, found, count > 1);
   if (trace != NULL)
     show_trace (call, trace);
-  for (guint i = 0; !no_store && i < found->len; i++)
-    store (path, found->pdata[i]);
-  return ULP_EXIT_DONE;
+  return !stores || store (path, found, error) ? ULP_EXIT_DONE : ULP_EXIT_ERROR;
 }
 
 const UlpCommand ulp_explain_command = {

@@ -94,6 +94,15 @@ check_target (const char *path, GError **error)
                           path));
 }
 
+static gboolean
+check_room (GStrv studies, const char *path, GError **error)
+{
+  for (; *studies != NULL; studies++)
+    if (!ulp_study_file_check_room (*studies, path, error))
+      return FALSE;
+  return TRUE;
+}
+
 static UlpExit
 run (UlpCall *call, GError **error)
 {
@@ -105,6 +114,7 @@ run (UlpCall *call, GError **error)
   };
 
   if (!ulp_call_parse (call, options, error) || !check_target (path, error)
+      || !check_room (call->operands, path, error)
       || !ulp_merge (&merge, (const char *const *) call->operands, &call->progress, error)
       || !ulp_study_save (merge.study, path, error))
     return ULP_EXIT_ERROR;

@@ -226,6 +226,7 @@ parse (UlpCall *call, Options *options, GError **error)
   call->operands = split.operands;
   if (!parsed || !ulp_parse_timeout (timeout, &options->run.timeout, error))
     return FALSE;
+  options->run.destination = options->path;
   if (g_strv_length (call->operands) > 2)
     return ulp_fail (error, ULP_ERROR_USAGE,
                      _ ("Give one case, one kernel, or two ports of a kernel"));
@@ -311,6 +312,7 @@ run (UlpCall *call, GError **error)
   g_autoptr (UlpStudy) study = NULL;
   g_autofree char *warning = NULL;
 
+  options.run.warn = ulp_print_error;
   if (!parse (call, &options, error) || (spec = open_case (call->operands, &options, error)) == NULL
       || (devices = ulp_call_find_devices (call, options.run.compilers, options.run.remotes, error))
              == NULL

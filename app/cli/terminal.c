@@ -70,14 +70,17 @@ static void
 show_progress (const char *step, double fraction, gpointer unused)
 {
   static gint64 last_shown;
+  static guint last_step;
   gint64 now = g_get_monotonic_time ();
 
   G_LOCK (progress_line);
-  if (now - last_shown >= REDRAW_MICROSECONDS)
+  /* A new step may have nothing more to say for a long time. */
+  if (now - last_shown >= REDRAW_MICROSECONDS || g_str_hash (step) != last_step)
     {
       fprintf (stderr, "\r\033[K%3.0f%% %s", 100 * fraction, step);
       progress_is_shown = TRUE;
       last_shown = now;
+      last_step = g_str_hash (step);
     }
   G_UNLOCK (progress_line);
 }

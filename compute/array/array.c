@@ -2,7 +2,8 @@
 
 #include "array/access.h"
 #include "core/error.h"
-#include "core/progress.h"
+#include "core/parallel.h"
+#include "core/room.h"
 
 #include <unistd.h>
 
@@ -189,21 +190,52 @@ ulp_array_allocate (UlpDtype dtype, uint64_t count, GError **error)
   return elements;
 }
 
+typedef struct
+{
+  UlpArray *array;
+  UlpSlabs slabs;
+  UlpChore chore;
+  guint8 *elements;
+} Loading;
+
+static gboolean
+load_slab (uint64_t number, guint thread, gpointer data, GError **error)
+{
+  const Loading *self = data;
+  UlpBox slab = ulp_slabs_get (&self->slabs, number);
+  uint64_t position = ulp_shape_ravel (&self->array->shape, slab.start);
+
+  return ulp_chore_advance (&self->chore, number, self->slabs.count, error)
+         && ulp_array_read (self->array, &slab,
+                            self->elements + position * ulp_dtypes[self->array->dtype].size, error);
+}
+
 void *
 ulp_array_dup_elements (UlpArray *self, GError **error)
 {
   g_autofree void *elements = ulp_array_allocate (self->dtype, ulp_array_count (self), error);
-  UlpBox whole = ulp_box_whole (&self->shape);
+  Loading loading
+      = { self, ulp_slabs_of (&self->shape), ulp_chore_start (_ ("Reading")), elements };
 
-  if (elements == NULL || !ulp_array_read (self, &whole, elements, error))
+  if (elements == NULL || !ulp_array_expect_slabs (self, error))
     return NULL;
-  return g_steal_pointer (&elements);
+  ulp_memory_expect_filling (elements, ulp_array_size (self));
+  return ulp_parallel_for (loading.slabs.count, ulp_thread_count (), load_slab, &loading, NULL,
+                           NULL, error)
+             ? g_steal_pointer (&elements)
+             : NULL;
+}
+
+gboolean
+ulp_array_is_in_memory (const UlpArray *self)
+{
+  return self->ops == &memory_ops;
 }
 
 GBytes *
 ulp_array_load (UlpArray *self, GError **error)
 {
-  if (self->ops == &memory_ops)
+  if (ulp_array_is_in_memory (self))
     return g_bytes_new_with_free_func (self->storage, ulp_array_size (self),
                                        (GDestroyNotify) ulp_array_unref, ulp_array_ref (self));
 

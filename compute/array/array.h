@@ -63,6 +63,8 @@ void *ulp_array_allocate (UlpDtype dtype, uint64_t count, GError **error);
 /* All the elements, in new memory. */
 void *ulp_array_dup_elements (UlpArray *self, GError **error);
 
+gboolean ulp_array_is_in_memory (const UlpArray *self);
+
 /* All the elements, copied only if they are not in memory yet. */
 GBytes *ulp_array_load (UlpArray *self, GError **error);
 

@@ -280,8 +280,8 @@ ulp_h5_array_new (hid_t dataset, const char *path, GError **error)
 
 /* On noisy floats, shuffle and deflate cost many times the write and save a sixth. So they are
  * tried on a sample first. */
-static gboolean
-shrinks_well (UlpArray *array)
+gboolean
+ulp_h5_array_shrinks_well (UlpArray *array)
 {
   UlpBox whole = ulp_box_whole (&array->shape);
   UlpSlabs slabs = ulp_slabs_cut (&whole, SAMPLE_ELEMENTS);
@@ -320,7 +320,7 @@ new_layout (UlpArray *array)
   UlpBox first = ulp_slabs_get (&slabs, 0);
   to_hsize (first.size.length, first.size.rank, chunk);
   H5Pset_chunk (creation, first.size.rank, chunk);
-  if (shrinks_well (array))
+  if (ulp_h5_array_shrinks_well (array))
     {
       H5Pset_shuffle (creation);
       H5Pset_deflate (creation, DEFLATE_LEVEL);

@@ -308,6 +308,17 @@ copy_into_draft (UlpDraft *draft, GError **error)
   return old != NULL;
 }
 
+static gboolean
+wait_for_turn (int lock, GError **error)
+{
+  UlpChore chore = ulp_chore_start (_ ("Waiting for another writer"));
+
+  for (; flock (lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; g_usleep (10000))
+    if (!ulp_chore_advance (&chore, 0, 1, error))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean
 ulp_h5_amend (const char *path, UlpH5FillFunc fill, gpointer data, GError **error)
 {
@@ -320,10 +331,7 @@ ulp_h5_amend (const char *path, UlpH5FillFunc fill, gpointer data, GError **erro
    * is replaced; where the file system has no locks, we go on without. */
   g_autofree char *folder = g_path_get_dirname (draft->target);
   int lock = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (lock >= 0)
-    flock (lock, LOCK_EX);
-
-  gboolean done = copy_into_draft (draft, error)
+  gboolean done = (lock < 0 || wait_for_turn (lock, error)) && copy_into_draft (draft, error)
                   && write_file (draft->path, FALSE, fill, data, error)
                   && ulp_draft_commit (draft, error);
   if (lock >= 0)

@@ -242,6 +242,54 @@ ulp_launch_check (const UlpLaunch *self, GError **error)
   return ulp_launch_check_size (self, error);
 }
 
+static gboolean
+is_unloaded (const UlpArgument *argument)
+{
+  return (argument->access == ULP_ACCESS_READ || argument->access == ULP_ACCESS_UPDATE)
+         && !ulp_array_is_in_memory (argument->value);
+}
+
+UlpLaunchBytes
+ulp_launch_count_bytes (const UlpLaunch *self)
+{
+  UlpLaunchBytes bytes = { 0 };
+
+  for (guint i = 0; i < self->arguments->len; i++)
+    {
+      const UlpArgument *argument = ulp_launch_get_argument (self, i);
+      uint64_t size = ulp_array_size (argument->value);
+
+      bytes.buffers += argument->access >= ULP_ACCESS_READ ? size : 0;
+      bytes.unloaded += is_unloaded (argument) ? size : 0;
+      if (argument->access >= ULP_ACCESS_WRITE)
+        {
+          bytes.outputs += size;
+          bytes.residuals += ulp_array_count (argument->value) * sizeof (float);
+        }
+    }
+  return bytes;
+}
+
+gboolean
+ulp_launch_load_inputs (UlpLaunch *self, GError **error)
+{
+  for (guint i = 0; i < self->arguments->len; i++)
+    {
+      UlpArgument *argument = self->arguments->pdata[i];
+
+      if (!is_unloaded (argument))
+        continue;
+
+      void *elements = ulp_array_dup_elements (argument->value, error);
+      if (elements == NULL)
+        return FALSE;
+
+      g_autoptr (UlpArray) former = argument->value;
+      argument->value = ulp_array_new_take (former->dtype, &former->shape, elements);
+    }
+  return TRUE;
+}
+
 gboolean
 ulp_launch_clear_padding (const UlpLaunch *self, GPtrArray *arrays, GError **error)
 {

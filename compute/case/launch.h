@@ -111,6 +111,18 @@ ulp_launch_get_output (const UlpLaunch *self, guint i)
 gboolean ulp_launch_find_output (const UlpLaunch *self, const char *name, guint *output,
                                  GError **error);
 
+typedef struct
+{
+  uint64_t buffers, outputs;
+  uint64_t unloaded;  /* of the buffers that the kernel reads, and that are not in memory */
+  uint64_t residuals; /* four for each element of the outputs */
+} UlpLaunchBytes;
+
+UlpLaunchBytes ulp_launch_count_bytes (const UlpLaunch *self);
+
+/* Before it is shared: reads or generates the unloaded buffers, once for all devices. */
+gboolean ulp_launch_load_inputs (UlpLaunch *self, GError **error);
+
 /* Sets the largest usual block that divides the grid, so that no work-item runs past its end. */
 void ulp_launch_choose_block (UlpLaunch *self);
 

@@ -1,6 +1,7 @@
 #include "core/draft.h"
 
 #include "core/error.h"
+#include "core/progress.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -12,7 +13,8 @@
 
 enum
 {
-  SECONDS_IN_A_DAY = 24 * 60 * 60
+  SECONDS_IN_A_DAY = 24 * 60 * 60,
+  FLUSHED_AT_ONCE = 32 << 20
 };
 
 static char *
@@ -122,9 +124,29 @@ ulp_draft_write (UlpDraft *self, const void *bytes, size_t size, GError **error)
   return TRUE;
 }
 
+/* fsync () can neither report nor stop, so little is left for it. A failure is told only once. */
+static gboolean
+flush_in_pieces (int fd, GError **error)
+{
+  UlpChore chore = ulp_chore_start (_ ("Writing to the disk"));
+  off_t size = lseek (fd, 0, SEEK_END);
+
+  for (off_t done = 0; done + FLUSHED_AT_ONCE < size; done += FLUSHED_AT_ONCE)
+    {
+      if (!ulp_chore_advance (&chore, (guint64) done, (guint64) size, error))
+        return FALSE;
+      sync_file_range (fd, done, 4 * (off_t) FLUSHED_AT_ONCE, SYNC_FILE_RANGE_WRITE);
+      if (sync_file_range (fd, done, FLUSHED_AT_ONCE, SYNC_FILE_RANGE_WAIT_BEFORE) != 0)
+        return errno == ENOSYS || errno == EINVAL || errno == EPERM || ulp_fail_errno (error);
+    }
+  return TRUE;
+}
+
 gboolean
 ulp_draft_commit (UlpDraft *self, GError **error)
 {
+  if (!flush_in_pieces (self->fd, error))
+    return FALSE;
   if (fsync (self->fd) != 0 || rename (self->path, self->target) != 0)
     return ulp_fail_errno (error);
   g_clear_pointer (&self->path, g_free);

@@ -5,6 +5,7 @@ compute_sources += files(
   'parallel.c',
   'progress.c',
   'resource.c',
+  'room.c',
   'simd.c',
   'table.c',
   'text.c',

@@ -32,3 +32,27 @@ ulp_chore_advance (const UlpChore *self, guint64 done, guint64 total, GError **e
     ulp_progress_report (current, self->step, (double) done / (double) MAX (total, 1));
   return ulp_progress_check (current, error);
 }
+
+static void
+report_stage (const char *step, double fraction, gpointer data)
+{
+  const UlpStage *self = data;
+
+  ulp_progress_report (self->outer, self->step, self->from + fraction * (self->to - self->from));
+}
+
+void
+ulp_stage_init (UlpStage *self, const char *step, double from, double to)
+{
+  *self = (UlpStage){
+    { ulp_progress_get_cancellable (current), report_stage, self }, current, step, from, to
+  };
+  current = &self->progress;
+  ulp_progress_report (current, step, 0);
+}
+
+void
+ulp_stage_clear (UlpStage *self)
+{
+  current = self->outer;
+}

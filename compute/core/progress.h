@@ -47,3 +47,18 @@ UlpChore ulp_chore_start (const char *step);
 
 /* FALSE once the thread's progress is cancelled. Reports only when the chore has lasted. */
 gboolean ulp_chore_advance (const UlpChore *self, guint64 done, guint64 total, GError **error);
+
+/* A share of longer work. Until it is cleared, this thread's chores show as @step, and move from
+ * @from to @to. */
+typedef struct
+{
+  UlpProgress progress;
+  const UlpProgress *outer;
+  const char *step;
+  double from, to;
+} UlpStage;
+
+void ulp_stage_init (UlpStage *self, const char *step, double from, double to);
+void ulp_stage_clear (UlpStage *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (UlpStage, ulp_stage_clear)

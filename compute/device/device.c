@@ -126,6 +126,21 @@ check_usable (const UlpDevice *self, const UlpLaunch *launch, GError **error)
   return TRUE;
 }
 
+UlpMemoryNeed
+ulp_device_estimate_memory (const UlpDevice *self, const UlpLaunch *launch)
+{
+  UlpLaunchBytes bytes = ulp_launch_count_bytes (launch);
+
+  if (!check_usable (self, launch, NULL))
+    return (UlpMemoryNeed){ 0 };
+  if (self->kind->origin == ULP_ORIGIN_EMULATED)
+    return (UlpMemoryNeed){ bytes.outputs + bytes.unloaded };
+  return (UlpMemoryNeed){ bytes.outputs,
+                          self->remote == NULL && (self->features & ULP_FEATURE_HOST_MEMORY)
+                              ? bytes.buffers
+                              : 0 };
+}
+
 /* Runs again with output @i poisoned, to tell whether it was written with what it held. */
 static gboolean
 check_written (const UlpDevice *self, const UlpLaunch *launch, guint i, const UlpLimit *limit,
@@ -195,6 +210,7 @@ ulp_device_run (const UlpDevice *self, const UlpLaunch *launch, const char *name
 
   g_ptr_array_add (results, result);
   if (!check_usable (self, launch, &failure)
+      || !ulp_check_memory (ulp_device_estimate_memory (self, launch), &failure)
       || !self->kind->run (self, launch, limit, result, again, &failure)
       || !check_unchanged (self, launch, limit, result, &failure)
       || !ulp_launch_clear_padding (launch, result->outputs, &failure)

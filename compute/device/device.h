@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/limit.h"
+#include "core/room.h"
 #include "device/remote.h"
 #include "study/study.h"
 
@@ -79,6 +80,9 @@ const UlpDevice *ulp_devices_find_maker (GPtrArray *devices, const UlpResult *re
 /* Whether it compiles that dialect at all; and whether as its own, which on the CPU each is. */
 gboolean ulp_device_takes (const UlpDevice *self, UlpDialect dialect);
 gboolean ulp_device_is_home_of (const UlpDevice *self, UlpDialect dialect);
+
+/* The least of this machine's memory that running @launch takes, with its outputs. */
+UlpMemoryNeed ulp_device_estimate_memory (const UlpDevice *self, const UlpLaunch *launch);
 
 /* Builds with exactly @flags and launches. Gives one UlpResult, whose status tells how it went,
  * and a second, NAME.again, if two launches differed. Only cancelling is an error. */

@@ -1,15 +1,10 @@
 #include "device/launcher.h"
 
 #include "core/diagnostic.h"
-#include "device/client.h"
+#include "device/transfer.h"
 #include "device/translate.h"
 
 #include <inttypes.h>
-
-enum
-{
-  READ_SIZE = 1 << 20
-};
 
 static char *
 compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, UlpResult *result,
@@ -52,31 +47,6 @@ compile (UlpClient *client, const UlpDevice *device, const UlpLaunch *launch, Ul
   return ulp_client_check_reply (client, error) ? g_strdup (ptx) : NULL;
 }
 
-typedef struct
-{
-  UlpClient *client;
-  uint64_t buffer, offset;
-} Upload;
-
-static gboolean
-upload_slab (const UlpBox *slab, const void *elements, size_t size, gpointer data, GError **error)
-{
-  Upload *upload = data;
-  UlpMessage *request = ulp_client_begin (upload->client, ULP_REQUEST_WRITE);
-
-  ulp_message_add_number (request, upload->buffer);
-  ulp_message_add_number (request, upload->offset);
-  ulp_message_add_bytes (request, elements, size);
-  upload->offset += size;
-  return ulp_client_call (upload->client, error);
-}
-
-static gboolean
-upload (UlpClient *client, guint buffer, UlpArray *array, GError **error)
-{
-  return ulp_array_foreach_slab (array, upload_slab, &(Upload){ client, buffer, 0 }, error);
-}
-
 static gboolean
 set_buffers (UlpClient *client, const UlpLaunch *launch, GError **error)
 {
@@ -90,7 +60,7 @@ set_buffers (UlpClient *client, const UlpLaunch *launch, GError **error)
       UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_ALLOCATE);
       ulp_message_add_number (request, i);
       ulp_message_add_number (request, ulp_array_size (argument->value));
-      if (!ulp_client_call (client, error) || !upload (client, i, argument->value, error))
+      if (!ulp_client_call (client, error) || !ulp_upload (client, i, argument->value, error))
         return FALSE;
     }
   return TRUE;
@@ -106,8 +76,8 @@ reset_outputs (UlpClient *client, const UlpLaunch *launch, GError **error)
           = ulp_array_new_filled (argument->value->dtype, &argument->value->shape, ULP_POISON);
 
       if (argument->access >= ULP_ACCESS_WRITE
-          && !upload (client, i, argument->access == ULP_ACCESS_WRITE ? poison : argument->value,
-                      error))
+          && !ulp_upload (client, i,
+                          argument->access == ULP_ACCESS_WRITE ? poison : argument->value, error))
         return FALSE;
     }
   return TRUE;
@@ -168,33 +138,13 @@ launch_once (UlpClient *client, const UlpLaunch *launch, double *seconds, GError
   return ulp_client_check_reply (client, error);
 }
 
-static guint8 *
-download (UlpClient *client, const UlpLaunch *launch, const UlpArgument *output, GError **error)
+static guint
+find_buffer (const UlpLaunch *launch, const UlpArgument *output)
 {
-  g_autofree guint8 *elements
-      = ulp_array_allocate (output->value->dtype, ulp_array_count (output->value), error);
-  uint64_t total = ulp_array_size (output->value);
   guint buffer = 0;
 
   g_ptr_array_find (launch->arguments, output, &buffer);
-  for (uint64_t offset = 0; elements != NULL && offset < total; offset += READ_SIZE)
-    {
-      UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_READ);
-      size_t wanted = MIN (READ_SIZE, total - offset), size;
-
-      ulp_message_add_number (request, buffer);
-      ulp_message_add_number (request, offset);
-      ulp_message_add_number (request, wanted);
-      if (!ulp_client_call (client, error))
-        return NULL;
-
-      const void *bytes = ulp_message_take_bytes (&client->reply, &size);
-      client->reply.broken |= size != wanted;
-      if (!ulp_client_check_reply (client, error))
-        return NULL;
-      memcpy (elements + offset, bytes, size);
-    }
-  return g_steal_pointer (&elements);
+  return buffer;
 }
 
 static gboolean
@@ -203,46 +153,62 @@ download_outputs (UlpClient *client, const UlpLaunch *launch, GPtrArray *outputs
   for (guint i = 0; i < launch->outputs->len; i++)
     {
       const UlpArgument *output = ulp_launch_get_output (launch, i);
-      guint8 *elements = download (client, launch, output, error);
+      UlpArray *array = ulp_download (client, find_buffer (launch, output), output->value, error);
 
-      if (elements == NULL)
+      if (array == NULL)
         return FALSE;
-      g_ptr_array_add (outputs,
-                       ulp_array_new_take (output->value->dtype, &output->value->shape, elements));
+      g_ptr_array_add (outputs, array);
     }
   return TRUE;
 }
 
-/* Counts the poisoned elements of @second, and gives them and any padding the values that they have
- * in @first. */
-static uint64_t
-restore_unwritten (const UlpArgument *output, const guint8 *first, guint8 *second, uint64_t *meant)
+/* One output of the second launch. Nearly always it is the first one again, and takes no memory. */
+typedef struct
 {
-  guint size = ulp_dtypes[output->value->dtype].size;
-  uint64_t poison = ULP_POISON & ulp_dtype_mask (output->value->dtype), unwritten = 0;
+  const UlpArgument *output;
+  UlpArray *first;
+  const guint8 *first_elements;
+  guint8 *own_elements; /* NULL until one differs */
+  uint64_t unwritten;
+} Repetition;
 
-  *meant = ulp_array_count (output->value);
-  for (uint64_t i = 0, count = *meant; i < count; i++)
-    if (ulp_argument_pads (output, i))
-      {
-        memcpy (second + i * size, first + i * size, size);
-        --*meant;
-      }
-    else if (output->access == ULP_ACCESS_WRITE && ulp_bits_at (second, size, i) == poison
-             && ulp_bits_at (first, size, i) != poison)
-      {
-        memcpy (second + i * size, first + i * size, size);
-        unwritten++;
-      }
-  return unwritten;
+/* What is still poisoned, and any padding, counts as the same. */
+static gboolean
+compare_piece (uint64_t offset, const guint8 *piece, size_t piece_size, gpointer data,
+               GError **error)
+{
+  Repetition *self = data;
+  guint size = ulp_dtypes[self->first->dtype].size;
+  uint64_t poison = ULP_POISON & ulp_dtype_mask (self->first->dtype);
+  const guint8 *first = self->first_elements + offset;
+
+  if (memcmp (first, piece, piece_size) == 0)
+    return TRUE;
+  for (size_t i = 0; i < piece_size / size; i++)
+    {
+      uint64_t bits = ulp_bits_at (piece, size, i);
+
+      if (bits == ulp_bits_at (first, size, i)
+          || ulp_argument_pads (self->output, offset / size + i))
+        continue;
+      if (self->output->access == ULP_ACCESS_WRITE && bits == poison)
+        self->unwritten++;
+      else if (self->own_elements != NULL
+               || (self->own_elements = ulp_array_dup_elements (self->first, error)) != NULL)
+        memcpy (self->own_elements + offset + i * size, piece + i * size, size);
+      else
+        return FALSE;
+    }
+  return TRUE;
 }
 
 static gboolean
-note_unwritten (UlpResult *result, const UlpArgument *output, const guint8 *first, guint8 *second,
-                GError **error)
+note_unwritten (UlpResult *result, const UlpArgument *output, uint64_t unwritten, GError **error)
 {
-  uint64_t count, unwritten = restore_unwritten (output, first, second, &count);
+  uint64_t count = ulp_array_count (output->value);
 
+  if (output->padding != 0)
+    count -= count / output->components * (guint) __builtin_popcountll (output->padding);
   if (unwritten == count)
     return ulp_fail (error, ULP_ERROR_KERNEL, _ ("never wrote its output “%s”"), output->name);
   if (unwritten > 0)
@@ -264,16 +230,19 @@ examine_second_launch (UlpClient *client, const UlpLaunch *launch, UlpResult *re
   for (guint i = 0; i < launch->outputs->len; i++)
     {
       const UlpArgument *output = ulp_launch_get_output (launch, i);
-      g_autoptr (GBytes) first = ulp_array_load (result->outputs->pdata[i], NULL);
-      g_autofree guint8 *second = download (client, launch, output, error);
+      UlpArray *first = result->outputs->pdata[i];
+      g_autoptr (GBytes) bytes = ulp_array_load (first, NULL);
+      Repetition second = { output, first, g_bytes_get_data (bytes, NULL) };
+      gboolean is_read
+          = ulp_download_pieces (client, find_buffer (launch, output), ulp_array_size (first),
+                                 compare_piece, &second, error);
 
-      if (second == NULL
-          || !note_unwritten (result, output, g_bytes_get_data (first, NULL), second, error))
+      stable = stable && second.own_elements == NULL;
+      g_ptr_array_add (again, second.own_elements != NULL ? ulp_array_new_take (
+                                  first->dtype, &first->shape, second.own_elements)
+                                                          : ulp_array_ref (first));
+      if (!is_read || !note_unwritten (result, output, second.unwritten, error))
         return FALSE;
-      stable = stable
-               && memcmp (g_bytes_get_data (first, NULL), second, g_bytes_get_size (first)) == 0;
-      g_ptr_array_add (again, ulp_array_new_take (output->value->dtype, &output->value->shape,
-                                                  g_steal_pointer (&second)));
     }
   if (stable)
     g_ptr_array_set_size (again, 0);

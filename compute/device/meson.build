@@ -9,5 +9,6 @@ compute_sources += files(
   'opencl.c',
   'process.c',
   'remote.c',
+  'transfer.c',
   'translate.c',
 )

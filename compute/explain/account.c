@@ -28,7 +28,7 @@ ulp_account_take_fit (UlpAccount *self, const UlpFit *fit, GBytes *target)
   self->is_bit_for_bit = g_bytes_equal (replayed, target);
   self->replayed = self->count;
   memset (self->standings, ULP_STANDING_REPLAYED, self->count);
-  for (uint64_t i = 0; !self->is_bit_for_bit && i < self->count; i++)
+  EACH_ELEMENT (i, self->is_bit_for_bit ? 0 : self->count)
     if (ulp_elements_differ (found, wanted, i))
       {
         self->standings[i] = ULP_STANDING_OPEN;
@@ -39,7 +39,7 @@ ulp_account_take_fit (UlpAccount *self, const UlpFit *fit, GBytes *target)
 static gboolean
 has_open (const UlpAccount *self, const guint8 *wanted)
 {
-  for (uint64_t i = 0; self->replayed < self->count && i < self->count; i++)
+  EACH_ELEMENT (i, self->replayed < self->count ? self->count : 0)
     if (wanted[i] != 0 && self->standings[i] == ULP_STANDING_OPEN)
       return TRUE;
   return FALSE;

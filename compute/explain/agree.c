@@ -355,6 +355,30 @@ accept_slab (const UlpBox *slab, const void *elements, size_t size, gpointer dat
   return TRUE;
 }
 
+/* The strict outputs and those that agree are held while others are made. */
+static gboolean
+check_memory (const UlpStudy *study, GPtrArray *devices, GError **error)
+{
+  for (guint i = 0; i < study->results->len; i++)
+    {
+      const UlpResult *result = ulp_study_get_result (study, i);
+      const UlpDevice *device = ulp_devices_lookup (devices, result->device, NULL);
+
+      if (device == NULL || device->reason != NULL || !is_first_of_device (study, i))
+        continue;
+
+      const UlpLaunch *launch = ulp_study_get_launch_of (study, result->name);
+      UlpMemoryNeed need = ulp_device_estimate_memory (device, launch);
+      need.own += 2 * ulp_launch_count_bytes (launch).outputs;
+      if (!ulp_check_memory (need, error))
+        {
+          g_prefix_error_literal (error, _ ("The run does not fit: "));
+          return FALSE;
+        }
+    }
+  return TRUE;
+}
+
 GPtrArray *
 ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit, GError **error)
 {
@@ -362,6 +386,9 @@ ulp_agree (const UlpStudy *study, GPtrArray *devices, const UlpLimit *limit, GEr
       = g_ptr_array_new_with_free_func ((GDestroyNotify) ulp_agreement_free);
   g_autoptr (GPtrArray) own_reference = NULL;
   Agreeing self = { study, devices, limit, find_reference (study) };
+
+  if (!check_memory (study, devices, error))
+    return NULL;
 
   /* Damage must not pass for bits that no flags give. */
   for (guint i = 0; self.reference != NULL && i < self.reference->outputs->len; i++)

@@ -145,7 +145,7 @@ cover (const UlpAccount *self, const UlpHypothesis *guess, gboolean *is_loose, g
 
   if (!ulp_replay_in (self->replayer, program, &range_domain, NULL, &lows, &widths))
     return 0;
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     if (standings[i] == ULP_STANDING_OPEN)
       {
         UlpDistance above = ulp_distance_between (

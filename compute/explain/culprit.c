@@ -93,7 +93,7 @@ ulp_find_culprits (const UlpReplayer *replayer, const UlpHypothesis *own,
   g_autoptr (GBytes) mine = ulp_replay (replayer, own, units),
                      theirs = ulp_replay (replayer, other, units);
   g_autofree float *least = g_new0 (float, replayer->count);
-  for (uint64_t i = 0; mine != NULL && theirs != NULL && i < replayer->count; i++)
+  EACH_ELEMENT (i, mine != NULL && theirs != NULL ? replayer->count : 0)
     if (large[i])
       least[i] = measure_gap (replayer->dtype, mine, theirs, i) / LEAST_SHRINKING;
 
@@ -102,7 +102,7 @@ ulp_find_culprits (const UlpReplayer *replayer, const UlpHypothesis *own,
       const UlpSite *suspect = suspects->pdata[k / 2];
       g_autoptr (GBytes) undone = replay_without (replayer, own, other, suspect, k % 2 != 0, units);
 
-      for (uint64_t i = 0; undone != NULL && theirs != NULL && i < replayer->count; i++)
+      EACH_ELEMENT (i, undone != NULL && theirs != NULL ? replayer->count : 0)
         if (large[i] && measure_gap (replayer->dtype, undone, theirs, i) < least[i])
           {
             least[i] = measure_gap (replayer->dtype, undone, theirs, i);

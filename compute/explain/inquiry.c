@@ -11,6 +11,14 @@ enum
   NOISE_MARGIN = 4
 };
 
+/* What is held for each element of the output: so many of its values, and so many bytes of marks,
+ * causes and writers. */
+enum
+{
+  VALUES_HELD = 4,
+  BYTES_HELD = 16
+};
+
 static const UlpResult *
 find_ok_result (const UlpStudy *study, const char *name)
 {
@@ -143,7 +151,7 @@ enter_reruns (UlpInquiry *self, const UlpAccount *account, UlpLedger *ledger, gb
               b = ulp_elements (account->dtype, self->sides[1].values);
   uint64_t unsteady = 0;
   double noise = 0;
-  for (uint64_t i = 0; i < account->count; i++)
+  EACH_ELEMENT (i, account->count)
     if (ulp_elements_differ (own, again, i))
       {
         unsteady++;
@@ -151,7 +159,7 @@ enter_reruns (UlpInquiry *self, const UlpAccount *account, UlpLedger *ledger, gb
       }
 
   guint16 cause = ulp_ledger_add (ledger, ulp_word_rerun (account));
-  for (uint64_t i = 0; i < account->count; i++)
+  EACH_ELEMENT (i, account->count)
     if (ledger->is_open[i] && (2 * unsteady > account->count || ulp_elements_differ (own, again, i))
         && measure_gap (a, b, i) / NOISE_MARGIN <= noise)
       ulp_ledger_enter (ledger, i, cause);
@@ -194,13 +202,27 @@ set_limit (UlpInquiry *self, const UlpLimit *limit)
   self->bench.limit = &self->limit;
 }
 
+static gboolean
+check_memory (const UlpParty parties[2], GError **error)
+{
+  const UlpArray *values = parties[0].side->values;
+  UlpMemoryNeed need
+      = { VALUES_HELD * ulp_array_size (values) + BYTES_HELD * ulp_array_count (values)
+          + ulp_launch_count_bytes (parties[0].launch).unloaded };
+
+  if (ulp_check_memory (need, error))
+    return TRUE;
+  g_prefix_error_literal (error, _ ("The search for causes does not fit: "));
+  return FALSE;
+}
+
 UlpInquiry *
 ulp_inquiry_new_between (const UlpParty parties[2], guint output, GPtrArray *devices,
                          const UlpLimit *limit, GError **error)
 {
   g_autoptr (UlpPair) pair = ulp_pair_new (parties[0].side, parties[1].side, error);
 
-  if (pair == NULL)
+  if (pair == NULL || !check_memory (parties, error))
     return NULL;
 
   g_autoptr (UlpInquiry) self = g_new0 (UlpInquiry, 1);

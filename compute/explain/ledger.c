@@ -21,7 +21,7 @@ ulp_ledger_init (UlpLedger *self, const UlpPair *pair, const UlpAccount *a, cons
       || (pair->truth != NULL
           && (residuals = ulp_array_load (pair->truth->residuals, error)) == NULL))
     return FALSE;
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     if (ulp_elements_differ (first, second, i)
         && (residuals == NULL || !isnan (((const float *) g_bytes_get_data (residuals, NULL))[i])))
       {
@@ -89,7 +89,7 @@ enter_own_causes (UlpLedger *self, UlpAccount *account, const UlpAccount *other,
   for (guint i = 0; account->causes->len > 0; i++)
     causes[ULP_STANDING_FIRST_CAUSE + i]
         = ulp_ledger_add (self, g_ptr_array_steal_index (account->causes, 0));
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     if (self->is_open[i] && other->standings[i] != ULP_STANDING_OPEN)
       ulp_ledger_enter (self, i, causes[account->standings[i]]);
 }
@@ -137,10 +137,10 @@ enter_blames (UlpLedger *self, const guint8 *wanted, Party own, Party other)
   /* The pass made them for us alone. */
   float *blames = (float *) g_bytes_get_data (bytes, NULL);
   g_autofree guint8 *large = g_malloc (self->count);
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     large[i] = wanted[i] & self->is_large[i];
   ulp_find_culprits (replayer, own.hypothesis, other.hypothesis, large, blames);
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     if (wanted[i])
       {
         UlpBlame blame = blames[i] > 0 ? (UlpBlame) blames[i] : steering;
@@ -169,7 +169,7 @@ enter_changes (UlpLedger *self, const guint8 *wanted, const UlpAccount *own,
   for (guint m = 0; m < 2 && mine->parts[m] != NULL; m++)
     for (guint t = 0; t < 2 && theirs->parts[t] != NULL; t++)
       {
-        for (uint64_t i = 0; in_parts != NULL && i < self->count; i++)
+        EACH_ELEMENT (i, in_parts != NULL ? self->count : 0)
           in_parts[i] = wanted[i] && ulp_split_get_part (mine->split, replayer, i) == m
                         && ulp_split_get_part (theirs->split, replayer, i) == t;
         enter_blames (self, in_parts != NULL ? in_parts : wanted, (Party){ own, mine->parts[m] },
@@ -197,13 +197,13 @@ enter_separately (UlpLedger *self, guint8 *wanted, const UlpAccount *a, const Ul
       guint16 source = ulp_ledger_add (self, b->result != NULL ? ulp_word_source (a, b)
                                                                : ulp_word_source (b, a));
 
-      for (uint64_t i = 0; i < self->count; i++)
+      EACH_ELEMENT (i, self->count)
         if (is_replayed (self, a, b, i) && ulp_elements_differ (plain[0], plain[1], i))
           ulp_ledger_enter (self, i, source);
     }
   for (int side = 0; side < 2; side++)
     {
-      for (uint64_t i = 0; i < self->count; i++)
+      EACH_ELEMENT (i, self->count)
         wanted[i]
             = is_replayed (self, a, b, i)
               && ulp_elements_differ (plain[side], ulp_elements (a->dtype, sides[side]->values), i);
@@ -213,7 +213,7 @@ enter_separately (UlpLedger *self, guint8 *wanted, const UlpAccount *a, const Ul
     return;
 
   guint16 rounding = ulp_ledger_add (self, ulp_word_rounding (a->result != NULL ? a : b));
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     if (is_replayed (self, a, b, i))
       ulp_ledger_enter (self, i, rounding);
 }
@@ -235,7 +235,7 @@ ulp_ledger_enter_accounts (UlpLedger *self, UlpAccount *a, UlpAccount *b)
       enter_separately (self, wanted, a, b);
       return;
     }
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     wanted[i] = (guint8) is_replayed (self, a, b, i);
   enter_changes (self, wanted, b, a);
 }
@@ -270,7 +270,7 @@ ulp_ledger_close (UlpLedger *self, UlpExplanation *explanation)
   for (guint i = 0, place; i < count; i++)
     if (g_ptr_array_find (explanation->causes, causes[i], &place))
       renumbered[ULP_MAP_FIRST_CAUSE + i] = (guint16) (ULP_MAP_FIRST_CAUSE + place);
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     self->map[i] = renumbered[self->map[i]];
 
   explanation->unexplained = self->open;

@@ -98,7 +98,7 @@ record (const Chain *self, const UlpFit *fit, GBytes *again)
                                          find_only_place (account->replayer->sites, used->kind),
                                          used->words));
     }
-  for (uint64_t i = 0; i < account->count; i++)
+  EACH_ELEMENT (i, account->count)
     if (ulp_elements_differ (values, ulp_elements (account->dtype, again), i))
       account->standings[i] = ULP_STANDING_OPEN;
     else if (account->standings[i] == ULP_STANDING_REPLAYED
@@ -116,7 +116,7 @@ record (const Chain *self, const UlpFit *fit, GBytes *again)
 static gboolean
 gives_an_open_element (const UlpAccount *self, GBytes *again)
 {
-  for (uint64_t i = 0; again != NULL && i < self->count; i++)
+  EACH_ELEMENT (i, again != NULL ? self->count : 0)
     if (self->standings[i] == ULP_STANDING_OPEN
         && !ulp_elements_differ (ulp_elements (self->dtype, self->values),
                                  ulp_elements (self->dtype, again), i))

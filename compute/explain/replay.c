@@ -109,11 +109,20 @@ ulp_replayer_find_units (const UlpReplayer *self, const guint8 *wanted)
   g_autofree guint8 *marks = g_malloc0 (count);
   GArray *units = g_array_new (FALSE, FALSE, sizeof (uint64_t));
 
-  for (uint64_t i = 0; i < self->count; i++)
+  EACH_ELEMENT (i, self->count)
     if (wanted[i] != 0 && ulp_replayer_get_writer (self, i) != 0)
       marks[(ulp_replayer_get_writer (self, i) - 1) / self->unit_size] = TRUE;
   for (uint64_t unit = 0; unit < count; unit++)
     if (marks[unit])
       g_array_append_val (units, unit);
   return units;
+}
+
+gboolean
+ulp_elements_report (uint64_t done, uint64_t count)
+{
+  const UlpProgress *progress = ulp_progress_get_current ();
+
+  ulp_progress_report (progress, _ ("Comparing"), (double) done / (double) count);
+  return ulp_progress_check (progress, NULL);
 }

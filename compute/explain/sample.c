@@ -68,7 +68,7 @@ list_positions (UlpSample *self)
     memset (runs + 1 + g_array_index (self->units, uint64_t, i) * replayer->unit_size, TRUE,
             replayer->unit_size);
   g_array_set_size (self->positions, 0);
-  for (uint64_t i = 0; i < replayer->count; i++)
+  EACH_ELEMENT (i, replayer->count)
     if (writers[i] <= end * replayer->unit_size && runs[writers[i]])
       g_array_append_val (self->positions, i);
 }
@@ -81,7 +81,7 @@ ulp_sample_extend (UlpSample *self, GBytes *replayed)
   g_autoptr (GArray) wrong = g_array_new (FALSE, FALSE, sizeof (uint64_t));
 
   /* Of very many, every so many will do. */
-  for (uint64_t i = 0; i < replayer->count; i++)
+  EACH_ELEMENT (i, replayer->count)
     if (ulp_elements_differ (found, self->target, i))
       {
         g_array_append_val (wrong, i);

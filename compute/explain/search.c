@@ -43,7 +43,7 @@ replay_model (const UlpReplayer *replayer, const UlpModel *model)
 
   gsize length, size = ulp_dtypes[replayer->dtype].size;
   guint8 *merged = g_bytes_unref_to_data (g_steal_pointer (&first), &length);
-  for (uint64_t i = 0; i < replayer->count; i++)
+  EACH_ELEMENT (i, replayer->count)
     if (ulp_split_get_part (model->split, replayer, i) == 1)
       memcpy (merged + i * size, (const guint8 *) g_bytes_get_data (second, NULL) + i * size, size);
   return g_bytes_new_take (merged, length);
@@ -64,7 +64,7 @@ confirm (const UlpReplayer *replayer, UlpModel model, GBytes *target)
               plain = ulp_elements (replayer->dtype, replayer->plain);
   fit.wrong = 0;
   if (!g_bytes_equal (target, fit.values))
-    for (uint64_t i = 0; i < replayer->count; i++)
+    EACH_ELEMENT (i, replayer->count)
       {
         gboolean is_wrong = ulp_elements_differ (found, wanted, i),
                  is_changed = ulp_elements_differ (found, plain, i);

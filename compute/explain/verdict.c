@@ -28,7 +28,7 @@ find_harm (const UlpFindings *findings)
 
   if (!ulp_dtype_is_float (a->dtype))
     half = sqrt (MAX (typical, 1));
-  for (uint64_t i = 0; i < a->count; i++)
+  EACH_ELEMENT (i, a->count)
     if (ulp_elements_get (first, i) != ulp_elements_get (second, i))
       {
         UlpDistance distance = ulp_distance_between (a->dtype, ulp_elements_get (first, i),
@@ -78,7 +78,7 @@ say_unexplained (GString *text, const UlpExplanation *self, const UlpFindings *f
   gsize size = ulp_dtypes[a->dtype].size;
   guint8 *masked = g_memdup2 (g_bytes_get_data (a->values, NULL), a->count * size);
 
-  for (uint64_t i = 0; i < a->count; i++)
+  EACH_ELEMENT (i, a->count)
     if (((const guint16 *) g_bytes_get_data (map, NULL))[i] == ULP_MAP_UNEXPLAINED)
       memcpy (masked + i * size, (const guint8 *) g_bytes_get_data (b->values, NULL) + i * size,
               size);
@@ -86,7 +86,8 @@ say_unexplained (GString *text, const UlpExplanation *self, const UlpFindings *f
   g_autoptr (UlpSide) first = new_side (findings, 0, g_bytes_ref (a->values));
   g_autoptr (UlpSide) second = new_side (findings, 1, g_bytes_new_take (masked, a->count * size));
   g_autoptr (UlpPair) pair = ulp_pair_new (first, second, error);
-  g_autoptr (UlpStats) stats = pair != NULL ? ulp_stats_compute (pair, NULL, 1, NULL, error) : NULL;
+  g_autoptr (UlpStats) stats
+      = pair != NULL ? ulp_stats_compute (pair, NULL, 1, ulp_progress_get_current (), error) : NULL;
   if (stats == NULL)
     return FALSE;
 
@@ -136,7 +137,7 @@ compare_meanings (const UlpFindings *findings, const UlpLimit *limit, const char
   if (y == NULL)
     return FALSE;
   *doubt = NULL;
-  for (uint64_t i = 0; *doubt == NULL && i < a->count; i++)
+  EACH_ELEMENT (i, *doubt == NULL ? a->count : 0)
     if (ulp_elements_differ (ulp_elements (a->dtype, x), ulp_elements (a->dtype, y), i))
       *doubt = _ ("The two texts compute different things: their exact values differ.");
   return TRUE;
@@ -207,5 +208,5 @@ ulp_judge (UlpExplanation *self, const UlpFindings *findings, const UlpLimit *li
     return FALSE;
   ulp_set_string (&self->summary, summary->str);
   ulp_set_string (&self->remarks, remarks->str);
-  return TRUE;
+  return ulp_progress_check (limit->progress, error);
 }

@@ -8,6 +8,7 @@
 
 #include <glib/gstdio.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 enum
@@ -87,6 +88,25 @@ read_stream (int fd, GError **error)
                                              : g_strdup ("");
 }
 
+/* In a group of its own, all that a wrapper starts can be stopped with it. */
+static void
+end_with_parent (gpointer parent)
+{
+  setpgid (0, 0);
+  prctl (PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid () != GPOINTER_TO_INT (parent))
+    _exit (1);
+}
+
+static void
+stop (GSubprocess *process)
+{
+  const char *number = g_subprocess_get_identifier (process);
+
+  if (number != NULL)
+    killpg ((pid_t) g_ascii_strtoll (number, NULL, 10), SIGKILL);
+}
+
 static GSubprocess *
 start (const char *command, const Streams *streams, GError **error)
 {
@@ -98,6 +118,8 @@ start (const char *command, const Streams *streams, GError **error)
   g_subprocess_launcher_take_stdout_fd (launcher, dup (streams->output));
   g_subprocess_launcher_take_stderr_fd (launcher, dup (streams->log));
   g_subprocess_launcher_take_fd (launcher, dup (streams->rule), RULE_DESCRIPTOR);
+  g_subprocess_launcher_set_child_setup (launcher, end_with_parent, GINT_TO_POINTER (getpid ()),
+                                         NULL);
 
   GSubprocess *process
       = g_subprocess_launcher_spawnv (launcher, (const char *const *) arguments, &failure);
@@ -135,7 +157,7 @@ wait_within (GSubprocess *process, const UlpLimit *limit, GError **error)
     {
       in_time = in_time && ulp_limit_check (limit, deadline, error);
       if (!in_time)
-        g_subprocess_force_exit (process);
+        stop (process);
       g_main_context_iteration (context, TRUE);
     }
   g_source_destroy (timer);

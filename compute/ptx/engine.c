@@ -30,6 +30,7 @@ typedef struct
   UlpSelection selection;
   uint64_t units, piece_size;
   Worker *workers;
+  UlpChore chore; /* for a run that has no step of its own */
   uint64_t ties;
   gboolean has_guessed, has_accepted;
 } Engine;
@@ -55,7 +56,9 @@ run_piece (uint64_t piece, guint thread, gpointer data, GError **error)
   gsize left = MIN (self->piece_size, self->units - piece * self->piece_size);
   g_autofree uint64_t *units = ulp_array_allocate (ULP_UINT64, left, error);
 
-  if (units == NULL)
+  if (units == NULL
+      || (self->chore.step != NULL
+          && !ulp_chore_advance (&self->chore, piece * self->piece_size, self->units, error)))
     return FALSE;
   for (gsize i = 0; i < left; i++)
     units[i] = self->selection.units != NULL
@@ -87,6 +90,7 @@ run_pieces (Engine *self, const char *step, GError **error)
                           self->selection.units != NULL ? SMALLEST_SELECTED_PIECE : SMALLEST_PIECE,
                           LARGEST_PIECE);
 
+  self->chore = ulp_chore_start (step == NULL ? _ ("Replaying the kernel") : NULL);
   self->piece_size = self->job.is_indivisible ? self->units : MAX (1, items / self->job.unit_size);
   for (guint i = 0; i < threads; i++)
     workers[i].machines = g_new0 (UlpMachine *, self->count + 1);

@@ -1,5 +1,6 @@
 compute_sources += files(
   'accept.c',
+  'budget.c',
   'catalog.c',
   'check-words.c',
   'check.c',

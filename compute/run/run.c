@@ -4,7 +4,7 @@
 #include "core/parallel.h"
 #include "exact/exact.h"
 #include "frontend/kernel.h"
-#include "run/plan.h"
+#include "run/budget.h"
 #include "run/resolve.h"
 
 /* Compiling takes most of a small run, so its builds go side by side. Large ones go in turn, so
@@ -21,6 +21,7 @@ typedef struct
   UlpLimit limit;
   UlpLaunch *launch;
   GArray *builds;
+  gboolean is_trial, has_skipped_setup;
   GPtrArray **results; /* for each build */
 
   GMutex lock;
@@ -54,7 +55,14 @@ run_setup (UlpLaunch *setup, gpointer data, GError **error)
   Runner *self = data;
   g_autofree char *first_failure = NULL;
 
-  ulp_progress_report (self->limit.progress, _ ("Computing the inputs"), 0);
+  if (self->is_trial)
+    {
+      self->has_skipped_setup = TRUE;
+      return ulp_array_ref (ulp_launch_get_output (setup, 0)->value);
+    }
+
+  g_auto (UlpStage) stage;
+  ulp_stage_init (&stage, _ ("Computing the inputs"), 0, 1);
   for (guint i = 0; i < self->devices->len; i++)
     {
       const UlpDevice *device = self->devices->pdata[i];
@@ -119,9 +127,11 @@ run_build (uint64_t piece, guint thread, gpointer data, GError **error)
   guint number = g_array_index (lane->numbers, guint, piece);
   const UlpBuild *build = &g_array_index (self->builds, UlpBuild, number);
   g_autofree char *step = g_strdup_printf (_ ("Running %s"), build->name);
+  g_auto (UlpStage) stage;
 
   g_mutex_lock (&self->lock);
-  ulp_progress_report (self->limit.progress, step, (double) self->finished / self->builds->len);
+  ulp_stage_init (&stage, step, (double) self->finished / self->builds->len,
+                  (self->finished + 1.0) / self->builds->len);
   g_mutex_unlock (&self->lock);
 
   GPtrArray *results = self->results[number] = ulp_device_run (
@@ -137,11 +147,9 @@ run_build (uint64_t piece, guint thread, gpointer data, GError **error)
 static guint
 count_builds_at_once (const UlpLaunch *launch, guint cores)
 {
-  uint64_t bytes = 0;
-
-  for (guint i = 0; i < launch->arguments->len; i++)
-    bytes += ulp_array_size (ulp_launch_get_argument (launch, i)->value);
-  return bytes <= SMALL_RUN_BYTES ? MIN (cores, MOST_BUILDS_AT_ONCE) : 1;
+  return ulp_launch_count_bytes (launch).buffers <= SMALL_RUN_BYTES
+             ? MIN (cores, MOST_BUILDS_AT_ONCE)
+             : 1;
 }
 
 static gboolean
@@ -212,8 +220,18 @@ skip_unable_devices (const Runner *self)
 UlpExact *
 ulp_run_exact (UlpLaunch *launch, const UlpLimit *limit, GError **error)
 {
-  g_autoptr (UlpExact) exact = ulp_exact_compute (launch, limit, error);
+  g_autoptr (GError) shortage = NULL;
 
+  if (!ulp_check_memory (ulp_budget_estimate_exact (launch), &shortage))
+    {
+      UlpExact *failed = ulp_exact_new ();
+
+      failed->status = ULP_STATUS_FAILED;
+      ulp_set_string (&failed->message, shortage->message);
+      return failed;
+    }
+
+  g_autoptr (UlpExact) exact = ulp_exact_compute (launch, limit, error);
   return exact != NULL && ulp_launch_clear_padding (launch, exact->values, error)
                  && ulp_launch_clear_padding (launch, exact->residuals, error)
              ? g_steal_pointer (&exact)
@@ -269,6 +287,53 @@ describe_command (const UlpCase *spec, const UlpRunOptions *options)
   return g_string_free (command, FALSE);
 }
 
+/* Sets the launch and the builds. */
+static gboolean
+prepare (Runner *self, const UlpCase *spec, const UlpRunOptions *options, GError **error)
+{
+  const UlpBindHelp help = { ulp_resolve_array, ulp_resolve_array_as, run_setup, self };
+  const char *const *settings = (const char *const *) options->settings;
+
+  ulp_launch_unref (self->launch);
+  g_clear_pointer (&self->builds, g_array_unref);
+  self->launch = ulp_case_lists_arguments (spec)
+                     ? ulp_case_bind (spec, settings, &help, error)
+                     : ulp_case_bind_kernel (spec, settings, &help, &self->limit, error);
+  if (self->launch != NULL)
+    self->builds
+        = ulp_plan_builds (self->devices, spec, self->launch, (const char *const *) options->only,
+                           (const char *const *) options->builds, error);
+  return self->builds != NULL;
+}
+
+/* Whether the run fits is known before any kernel computes an input. */
+static gboolean
+prepare_within_budget (Runner *self, const UlpCase *spec, const UlpRunOptions *options,
+                       GError **error)
+{
+  self->is_trial = TRUE;
+  if (!prepare (self, spec, options, error))
+    return FALSE;
+
+  UlpBudget budget = { self->launch, self->builds, !options->no_exact, self->has_skipped_setup };
+  if (!ulp_budget_check_results (&budget, error) || !ulp_budget_check_memory (&budget, error)
+      || (options->destination != NULL
+          && !ulp_budget_check_disk (&budget, options->destination, error)))
+    return FALSE;
+
+  g_autofree char *doubt = ulp_budget_dup_doubt (&budget, options->destination);
+  gboolean loads_inputs = ulp_budget_can_load_inputs (&budget);
+  if (doubt != NULL && options->warn != NULL)
+    options->warn (doubt);
+  self->is_trial = FALSE;
+  if (self->has_skipped_setup && !prepare (self, spec, options, error))
+    return FALSE;
+  for (UlpLaunch *launch = self->launch; loads_inputs && launch != NULL; launch = launch->port)
+    if (!ulp_launch_load_inputs (launch, error))
+      return FALSE;
+  return TRUE;
+}
+
 UlpStudy *
 ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *options,
               const UlpProgress *progress, GError **error)
@@ -276,24 +341,17 @@ ulp_run_case (const UlpCase *spec, GPtrArray *devices, const UlpRunOptions *opti
   Runner self
       = { .devices = devices,
           .limit = { options->timeout > 0 ? options->timeout : ULP_DEFAULT_TIMEOUT, progress } };
-  const UlpBindHelp help = { ulp_resolve_array, ulp_resolve_array_as, run_setup, &self };
-  const char *const *settings = (const char *const *) options->settings;
-  const char *const *only = (const char *const *) options->only, *const *extra
-                                                                 = (const char *const *)
-                                                                       options->builds;
-  g_autoptr (GArray) trial = ulp_plan_builds (devices, spec, NULL, only, extra, error);
-
-  if (trial == NULL)
-    return NULL;
-
-  g_autoptr (UlpLaunch) launch = self.launch
-      = ulp_case_lists_arguments (spec)
-            ? ulp_case_bind (spec, settings, &help, error)
-            : ulp_case_bind_kernel (spec, settings, &help, &self.limit, error);
-  g_autoptr (GArray) builds = self.builds
-      = launch != NULL ? ulp_plan_builds (devices, spec, launch, only, extra, error) : NULL;
+  g_autoptr (GArray) trial
+      = ulp_plan_builds (devices, spec, NULL, (const char *const *) options->only,
+                         (const char *const *) options->builds, error);
   g_autofree char *command = describe_command (spec, options);
-  return builds != NULL ? run_builds (&self, command, !options->no_exact, error) : NULL;
+  UlpStudy *study = trial != NULL && prepare_within_budget (&self, spec, options, error)
+                        ? run_builds (&self, command, !options->no_exact, error)
+                        : NULL;
+
+  ulp_launch_unref (self.launch);
+  g_clear_pointer (&self.builds, g_array_unref);
+  return study;
 }
 
 UlpStudy *
@@ -302,7 +360,9 @@ ulp_run_builds (UlpLaunch *launch, GArray *builds, const char *command, gboolean
 {
   Runner self = { .limit = *limit, .launch = launch, .builds = builds };
 
-  return run_builds (&self, command, with_exact, error);
+  return ulp_budget_check_memory (&(UlpBudget){ launch, builds, with_exact }, error)
+             ? run_builds (&self, command, with_exact, error)
+             : NULL;
 }
 
 UlpStudy *

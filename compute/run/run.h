@@ -16,6 +16,10 @@ typedef struct
   GStrv remotes;   /* NAME=COMMAND */
   gboolean no_exact;
   double timeout; /* in seconds; 0 for the default */
+
+  /* Borrowed, and either may be NULL */
+  const char *destination;            /* where the study will be saved */
+  void (*warn) (const char *message); /* that it may not fit */
 } UlpRunOptions;
 
 void ulp_run_options_clear (UlpRunOptions *self);

@@ -26,7 +26,10 @@ gboolean ulp_study_save (const UlpStudy *self, const char *path, GError **error)
 gboolean ulp_study_file_replace (const char *path, const UlpStudy *study, GError **error);
 
 /* Adds to a study's file, and keeps all else that it holds. A failure leaves it whole. */
-gboolean ulp_study_file_add_explanation (const char *path, const UlpExplanation *explanation,
-                                         GError **error);
+gboolean ulp_study_file_add_explanations (const char *path, const GPtrArray *explanations,
+                                          GError **error);
 gboolean ulp_study_file_set_agreements (const char *path, const GPtrArray *agreements,
                                         GError **error);
+
+/* Whether a copy of the study @path could be written as @target. Changing a study takes one. */
+gboolean ulp_study_file_check_room (const char *path, const char *target, GError **error);

@@ -3,8 +3,30 @@
 
 #include "array/h5-array.h"
 #include "array/h5-values.h"
+#include "core/draft.h"
+#include "core/error.h"
+#include "core/room.h"
 #include "study/causes.h"
 #include "study/record.h"
+
+#include <glib/gstdio.h>
+
+/* In bytes of arrays. */
+typedef struct
+{
+  uint64_t done, total;
+} Tally;
+
+static gboolean
+write_array (hid_t group, const char *name, UlpArray *array, Tally *tally, GError **error)
+{
+  double total = (double) MAX (tally->total, 1), from = (double) tally->done / total;
+  g_auto (UlpStage) stage;
+
+  tally->done += ulp_array_size (array);
+  ulp_stage_init (&stage, _ ("Saving the study"), from, (double) tally->done / total);
+  return ulp_h5_array_write (group, name, array, error);
+}
 
 /* Two files of one name, from two folders, are kept as NAME and 2-NAME. */
 static gboolean
@@ -85,7 +107,7 @@ write_layout (hid_t group, const UlpArgument *argument, GError **error)
 }
 
 static gboolean
-write_inputs (hid_t file, const char *name, const UlpLaunch *launch, GError **error)
+write_inputs (hid_t file, const char *name, const UlpLaunch *launch, Tally *tally, GError **error)
 {
   g_auto (UlpH5) group = ulp_h5_create_group (file, name, error);
   g_autofree const char **names = g_new0 (const char *, launch->arguments->len + 1);
@@ -99,7 +121,7 @@ write_inputs (hid_t file, const char *name, const UlpLaunch *launch, GError **er
 
       names[i] = argument->name;
       access[i] = ulp_access_names[argument->access];
-      if (!ulp_h5_array_write (group, argument->name, argument->value, error)
+      if (!write_array (group, argument->name, argument->value, tally, error)
           || !write_layout (group, argument, error))
         return FALSE;
     }
@@ -121,7 +143,7 @@ ulp_result_write_record (hid_t group, const UlpResult *result, GError **error)
 /* @written maps each array that is in the file to its path, so that a second use is a hard link. */
 static gboolean
 write_result (hid_t results, const UlpLaunch *launch, const UlpResult *result, GHashTable *written,
-              GError **error)
+              Tally *tally, GError **error)
 {
   g_auto (UlpH5) group = ulp_h5_create_group (results, result->name, error);
 
@@ -138,7 +160,7 @@ write_result (hid_t results, const UlpLaunch *launch, const UlpResult *result, G
             return ulp_h5_fail (error);
           continue;
         }
-      if (!ulp_h5_array_write (group, name, result->outputs->pdata[i], error))
+      if (!write_array (group, name, result->outputs->pdata[i], tally, error))
         return FALSE;
       g_hash_table_insert (written, result->outputs->pdata[i],
                            g_strconcat (result->name, "/", name, NULL));
@@ -147,20 +169,21 @@ write_result (hid_t results, const UlpLaunch *launch, const UlpResult *result, G
 }
 
 static gboolean
-write_results (hid_t file, const UlpStudy *self, GError **error)
+write_results (hid_t file, const UlpStudy *self, Tally *tally, GError **error)
 {
   g_auto (UlpH5) group = ulp_h5_create_group (file, "results", error);
   g_autoptr (GHashTable) written = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   gboolean done = group >= 0;
 
   for (guint i = 0; done && i < self->results->len; i++)
-    done = write_result (group, self->launch, ulp_study_get_result (self, i), written, error);
+    done
+        = write_result (group, self->launch, ulp_study_get_result (self, i), written, tally, error);
   return done;
 }
 
 static gboolean
 write_exact (hid_t file, const char *name, const UlpLaunch *launch, const UlpExact *exact,
-             GError **error)
+             Tally *tally, GError **error)
 {
   g_auto (UlpH5) group = ulp_h5_create_group (file, name, error);
   gboolean done
@@ -176,20 +199,53 @@ write_exact (hid_t file, const char *name, const UlpLaunch *launch, const UlpExa
       g_auto (UlpH5) output
           = ulp_h5_create_group (group, ulp_launch_get_output (launch, i)->name, error);
 
-      done = output >= 0 && ulp_h5_array_write (output, "value", exact->values->pdata[i], error)
-             && ulp_h5_array_write (output, "residual", exact->residuals->pdata[i], error);
+      done = output >= 0 && write_array (output, "value", exact->values->pdata[i], tally, error)
+             && write_array (output, "residual", exact->residuals->pdata[i], tally, error);
     }
   return done;
 }
 
 static gboolean
-write_explanations (hid_t file, const UlpStudy *self, GError **error)
+write_explanations (hid_t file, gpointer data, GError **error)
 {
+  const GPtrArray *explanations = data;
   gboolean done = TRUE;
 
-  for (guint i = 0; done && i < self->explanations->len; i++)
-    done = ulp_causes_write (file, self->explanations->pdata[i], error);
+  for (guint i = 0; done && i < explanations->len; i++)
+    done = ulp_causes_write (file, explanations->pdata[i], error);
   return done;
+}
+
+static void
+note_each (GHashTable *arrays, const GPtrArray *list)
+{
+  for (guint i = 0; i < list->len; i++)
+    g_hash_table_add (arrays, list->pdata[i]);
+}
+
+static uint64_t
+count_bytes (const UlpStudy *self)
+{
+  const UlpExact *exacts[] = { self->exact, self->port_exact };
+  g_autoptr (GHashTable) distinct = g_hash_table_new (NULL, NULL);
+  GHashTableIter each;
+  uint64_t total = 0;
+
+  for (const UlpLaunch *launch = self->launch; launch != NULL; launch = launch->port)
+    for (guint i = 0; i < launch->arguments->len; i++)
+      total += ulp_array_size (ulp_launch_get_argument (launch, i)->value);
+  for (guint i = 0; i < self->results->len; i++)
+    note_each (distinct, ulp_study_get_result (self, i)->outputs);
+  for (gsize i = 0; i < G_N_ELEMENTS (exacts); i++)
+    if (exacts[i] != NULL)
+      {
+        note_each (distinct, exacts[i]->values);
+        note_each (distinct, exacts[i]->residuals);
+      }
+  g_hash_table_iter_init (&each, distinct);
+  for (gpointer array; g_hash_table_iter_next (&each, &array, NULL);)
+    total += ulp_array_size (array);
+  return total;
 }
 
 static gboolean
@@ -197,23 +253,26 @@ write_study (hid_t file, gpointer data, GError **error)
 {
   const UlpStudy *self = data;
   const int version = ULP_STUDY_FORMAT_VERSION;
+  Tally tally = { 0, count_bytes (self) };
 
-  return ulp_h5_set_text (file, "format", ULP_STUDY_FORMAT, error)
+  return ulp_check_result_count (self->results->len, error)
+         && ulp_h5_set_text (file, "format", ULP_STUDY_FORMAT, error)
          && ulp_h5_set_numbers (file, "format_version", H5T_NATIVE_INT, 1, &version, error)
          && ulp_h5_set_text (file, "version", self->version, error)
          && ulp_h5_set_text (file, "created", self->created, error)
          && ulp_h5_set_text (file, "command", self->command, error)
          && write_case (file, self->launch, error)
-         && write_inputs (file, "inputs", self->launch, error)
+         && write_inputs (file, "inputs", self->launch, &tally, error)
          && (self->launch->port == NULL
-             || write_inputs (file, "inputs" ULP_PORT_MARK, self->launch->port, error))
-         && write_results (file, self, error) && write_explanations (file, self, error)
+             || write_inputs (file, "inputs" ULP_PORT_MARK, self->launch->port, &tally, error))
+         && write_results (file, self, &tally, error)
+         && write_explanations (file, self->explanations, error)
          && ulp_agreements_write (file, self->agreements, error)
          && (self->exact == NULL
-             || write_exact (file, ULP_EXACT_NAME, self->launch, self->exact, error))
+             || write_exact (file, ULP_EXACT_NAME, self->launch, self->exact, &tally, error))
          && (self->port_exact == NULL
              || write_exact (file, ULP_EXACT_NAME ULP_PORT_MARK, self->launch, self->port_exact,
-                             error));
+                             &tally, error));
 }
 
 gboolean
@@ -247,16 +306,10 @@ ulp_study_file_replace (const char *path, const UlpStudy *study, GError **error)
   return ulp_h5_amend (path, replace_study, (gpointer) study, error);
 }
 
-static gboolean
-write_explanation (hid_t file, gpointer explanation, GError **error)
-{
-  return ulp_causes_write (file, explanation, error);
-}
-
 gboolean
-ulp_study_file_add_explanation (const char *path, const UlpExplanation *explanation, GError **error)
+ulp_study_file_add_explanations (const char *path, const GPtrArray *explanations, GError **error)
 {
-  return ulp_h5_amend (path, write_explanation, (gpointer) explanation, error);
+  return ulp_h5_amend (path, write_explanations, (gpointer) explanations, error);
 }
 
 static gboolean
@@ -269,4 +322,13 @@ gboolean
 ulp_study_file_set_agreements (const char *path, const GPtrArray *agreements, GError **error)
 {
   return ulp_h5_amend (path, write_agreements, (gpointer) agreements, error);
+}
+
+gboolean
+ulp_study_file_check_room (const char *path, const char *target, GError **error)
+{
+  GStatBuf status;
+
+  return g_stat (path, &status) != 0 || ulp_check_disk (target, (uint64_t) status.st_size, error)
+         || ulp_draft_blame (target, error);
 }

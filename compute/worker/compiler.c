@@ -49,8 +49,9 @@ ulp_compiler_list (const char *compiler, UlpMessage *reply)
                        : !has_cxx (compiler, words) ? ULP_PROBLEM_NO_CXX
                                                     : ULP_PROBLEM_NONE;
 
-  ulp_worker_list_device (reply, problem, processor, words,
-                          problem == ULP_PROBLEM_NONE ? ULP_FEATURE_FLOAT64 : 0);
+  ulp_worker_list_device (
+      reply, problem, processor, words,
+      problem == ULP_PROBLEM_NONE ? ULP_FEATURE_FLOAT64 | ULP_FEATURE_HOST_MEMORY : 0);
   free (processor);
   free (words);
 }

@@ -5,14 +5,12 @@
 #include "worker/team.h"
 
 #include <dlfcn.h>
-#include <errno.h>
 #include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #ifdef __x86_64__
 #include <xmmintrin.h>
@@ -22,8 +20,7 @@ enum
 {
   MAX_THREADS = 256,
   SHARES_PER_THREAD = 16,
-  WIDEST_ALIGNMENT = 128,
-  FENCE_SIZE = 1 << 24
+  WIDEST_ALIGNMENT = 128
 };
 
 /* Defined by the text that device/cpu.c appends: runs the blocks from @first up to @end. */
@@ -62,26 +59,16 @@ compile_library (const UlpCompileRequest *request, char **ptx)
   return done;
 }
 
-/* Beyond the guards lie fences of forbidden pages, so a wild write crashes and harms no neighbour.
- */
 static bool
 allocate_fenced (UlpBuffer *buffer)
 {
-  size_t size = ulp_buffer_padded_size (buffer);
-  char *start
-      = mmap (NULL, size + 2 * (size_t) FENCE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-  if (start == MAP_FAILED || mprotect (start + FENCE_SIZE, size, PROT_READ | PROT_WRITE) != 0)
-    return ulp_worker_fail ("mmap of %zu bytes: %s", size, strerror (errno));
-  buffer->handle = start + FENCE_SIZE;
-  return true;
+  return (buffer->handle = ulp_worker_map_fenced (ulp_buffer_padded_size (buffer))) != NULL;
 }
 
 static void
 release_fenced (UlpBuffer *buffer)
 {
-  munmap ((char *) buffer->handle - FENCE_SIZE,
-          ulp_buffer_padded_size (buffer) + 2 * (size_t) FENCE_SIZE);
+  ulp_worker_unmap_fenced (buffer->handle, ulp_buffer_padded_size (buffer));
 }
 
 static bool

@@ -37,6 +37,7 @@ static struct
 
 static cl_device_id devices[MAX_DEVICES];
 static cl_uint device_count;
+static cl_device_id chosen;
 static cl_context context;
 static cl_command_queue queue;
 static cl_program program;
@@ -47,6 +48,7 @@ static UlpCacheEntry entry;
 typedef struct
 {
   cl_mem padded, inner;
+  void *host; /* ours, for a device that is the processor */
 } Memory;
 
 static bool
@@ -115,6 +117,15 @@ find_devices (void)
   return true;
 }
 
+static bool
+is_processor (cl_device_id device)
+{
+  cl_device_type type = 0;
+
+  cl.GetDeviceInfo (device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+  return (type & CL_DEVICE_TYPE_CPU) != 0;
+}
+
 static void
 list_device (cl_device_id device, UlpMessage *reply)
 {
@@ -133,6 +144,7 @@ list_device (cl_device_id device, UlpMessage *reply)
   ulp_worker_list_device (
       reply, ULP_PROBLEM_NONE, name, compiler,
       (float64 != 0 ? ULP_FEATURE_FLOAT64 : 0)
+          | (is_processor (device) ? ULP_FEATURE_HOST_MEMORY : 0)
           | (float32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT ? ULP_FEATURE_EXACT_DIVIDE : 0));
   free (compiler);
 }
@@ -152,23 +164,22 @@ list_devices (const char *target, UlpMessage *reply)
 static cl_device_id
 open_device (const char *target)
 {
-  static cl_device_id device;
   unsigned long number = strtoul (target, NULL, 10);
   cl_int status = CL_DEVICE_NOT_AVAILABLE;
 
   if (queue != NULL)
-    return device;
+    return chosen;
   if (!find_devices ())
     return NULL;
   if (number < device_count)
     {
-      device = devices[number];
-      context = cl.CreateContext (NULL, 1, &device, NULL, NULL, &status);
+      chosen = devices[number];
+      context = cl.CreateContext (NULL, 1, &chosen, NULL, NULL, &status);
     }
   if (!check (status, "clCreateContext"))
     return NULL;
-  queue = cl.CreateCommandQueue (context, device, 0, &status);
-  return check (status, "clCreateCommandQueue") ? device : NULL;
+  queue = cl.CreateCommandQueue (context, chosen, 0, &status);
+  return check (status, "clCreateCommandQueue") ? chosen : NULL;
 }
 
 static char *
@@ -290,11 +301,15 @@ static bool
 allocate_memory (UlpBuffer *buffer)
 {
   cl_buffer_region region = { ULP_GUARD_SIZE, buffer->size };
+  size_t size = ulp_buffer_padded_size (buffer);
+  Memory memory = { 0 };
   cl_int status;
-  Memory memory = { cl.CreateBuffer (context, CL_MEM_READ_WRITE, ulp_buffer_padded_size (buffer),
-                                     NULL, &status),
-                    NULL };
 
+  if (is_processor (chosen) && (memory.host = ulp_worker_map_fenced (size)) == NULL)
+    return false;
+  memory.padded = cl.CreateBuffer (
+      context, CL_MEM_READ_WRITE | (memory.host != NULL ? CL_MEM_USE_HOST_PTR : 0), size,
+      memory.host, &status);
   if (!check (status, "clCreateBuffer"))
     return false;
   memory.inner = cl.CreateSubBuffer (memory.padded, CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
@@ -312,6 +327,8 @@ release_memory (UlpBuffer *buffer)
 
   cl.ReleaseMemObject (memory->inner);
   cl.ReleaseMemObject (memory->padded);
+  if (memory->host != NULL)
+    ulp_worker_unmap_fenced (memory->host, ulp_buffer_padded_size (buffer));
   free (memory);
 }
 

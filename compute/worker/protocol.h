@@ -17,7 +17,7 @@
 enum
 {
   ULP_PROTOCOL_MAGIC = 0x57504c55, /* "ULPW" */
-  ULP_PROTOCOL_VERSION = 3,
+  ULP_PROTOCOL_VERSION = 4,
   ULP_MAX_MESSAGE_SIZE = 64 << 20,
   ULP_MAX_ARGUMENTS = 256,
   ULP_MAX_CHANNELS = 32,
@@ -31,7 +31,7 @@ typedef enum
   ULP_REQUEST_LIST,      /* backend, target → { problem, description, compiler, features } */
   ULP_REQUEST_COMPILE,   /* backend, target, source, kernel, { flag } → log, PTX or nothing */
   ULP_REQUEST_ALLOCATE,  /* buffer, size → */
-  ULP_REQUEST_WRITE,     /* buffer, offset, bytes → */
+  ULP_REQUEST_WRITE,     /* buffer, offset, bytes, how many times in a row → */
   ULP_REQUEST_READ,      /* buffer, offset, size → bytes */
   ULP_REQUEST_LAUNCH, /* grid x y z, block x y z, shared bytes, { buffer, bytes } → nanoseconds */
   ULP_REQUEST_END,    /* to a relay: kill this channel's child */
@@ -77,6 +77,7 @@ enum
 {
   ULP_FEATURE_FLOAT64 = 1 << 0,
   ULP_FEATURE_EXACT_DIVIDE = 1 << 1, /* OpenCL's correctly rounded divide and square root */
+  ULP_FEATURE_HOST_MEMORY = 1 << 2,  /* its buffers take the memory of the worker's machine */
 };
 
 typedef struct

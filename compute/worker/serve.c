@@ -113,11 +113,15 @@ serve_write (UlpMessage *request)
   uint64_t id = ulp_message_take_number (request), offset = ulp_message_take_number (request);
   size_t size;
   const void *bytes = ulp_message_take_bytes (request, &size);
-  const UlpBuffer *buffer = find_buffer (id, offset, size);
+  uint64_t times = ulp_message_take_number (request);
 
-  if (request->broken || buffer == NULL)
+  if (request->broken || size == 0 || times > UINT64_MAX / size
+      || find_buffer (id, offset, size * times) == NULL)
     return malformed ();
-  return backend->write (buffer, ULP_GUARD_SIZE + offset, bytes, size);
+  for (uint64_t i = 0; i < times; i++)
+    if (!backend->write (&buffers[id], ULP_GUARD_SIZE + offset + i * size, bytes, size))
+      return false;
+  return true;
 }
 
 static bool

@@ -10,8 +10,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum
+{
+  FENCE_SIZE = 1 << 24
+};
 
 static char failure[1024];
 static char log_text[ULP_MAX_LOG_SIZE];
@@ -76,6 +82,29 @@ ulp_worker_allocate (size_t size)
   if (memory == NULL)
     abort ();
   return memory;
+}
+
+void *
+ulp_worker_map_fenced (size_t size)
+{
+  char *start
+      = mmap (NULL, size + 2 * (size_t) FENCE_SIZE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+  if (start == MAP_FAILED || mprotect (start + FENCE_SIZE, size, PROT_READ | PROT_WRITE) != 0)
+    {
+      ulp_worker_fail ("mmap of %zu bytes: %s", size, strerror (errno));
+      return NULL;
+    }
+
+  /* Faults on small pages cost more than sending what goes into them. */
+  madvise (start + FENCE_SIZE, size, MADV_HUGEPAGE);
+  return start + FENCE_SIZE;
+}
+
+void
+ulp_worker_unmap_fenced (void *memory, size_t size)
+{
+  munmap ((char *) memory - FENCE_SIZE, size + 2 * (size_t) FENCE_SIZE);
 }
 
 char *

@@ -40,3 +40,8 @@ bool ulp_worker_write (void *fd, void *bytes, size_t size);
 
 /* Those that this process may use. */
 int ulp_worker_count_cores (void);
+
+/* Memory between forbidden pages, so that a wild write crashes and harms no neighbour. NULL after
+ * ulp_worker_fail (). */
+void *ulp_worker_map_fenced (size_t size);
+void ulp_worker_unmap_fenced (void *memory, size_t size);

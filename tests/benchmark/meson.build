@@ -18,3 +18,13 @@ foreach name, programs : benchmarks
     verbose: true,
   )
 endforeach
+
+benchmark(
+  'run',
+  python,
+  args: files('run.py'),
+  depends: [ulpscope, worker],
+  env: test_environment,
+  timeout: 900,
+  verbose: true,
+)

@@ -1,7 +1,8 @@
 /* Preloaded, this counts the steps by which a program writes a draft, and spoils one of them.
  *
  *   FAULTY_DISK_STEP    the step, from 1
- *   FAULTY_DISK_FAULT   "kill" dies half-way through it; "full" has no space from then on
+ *   FAULTY_DISK_FAULT   "kill" dies half-way through it; "full" has no space from then on;
+ *                       "slow" takes a twentieth of a second for each from then on
  *   FAULTY_DISK_TALLY   a file that gets a byte for each step */
 #include <dlfcn.h>
 #include <errno.h>
@@ -34,6 +35,14 @@ is_open_draft (int fd)
 }
 
 static bool
+is_fault (const char *name)
+{
+  const char *fault = getenv ("FAULTY_DISK_FAULT");
+
+  return fault != NULL && strcmp (fault, name) == 0;
+}
+
+static bool
 take_spoilt_step (void)
 {
   const char *step = getenv ("FAULTY_DISK_STEP"), *tally = getenv ("FAULTY_DISK_TALLY");
@@ -44,15 +53,17 @@ take_spoilt_step (void)
       syscall (SYS_write, fd, ".", 1);
       close (fd);
     }
-  return step != NULL && ++steps >= strtol (step, NULL, 10);
+  if (step == NULL || ++steps < strtol (step, NULL, 10))
+    return false;
+  if (is_fault ("slow"))
+    usleep (50000);
+  return !is_fault ("slow");
 }
 
 static int
 spoil (void)
 {
-  const char *fault = getenv ("FAULTY_DISK_FAULT");
-
-  if (fault != NULL && strcmp (fault, "kill") == 0)
+  if (is_fault ("kill"))
     kill (getpid (), SIGKILL);
   errno = ENOSPC;
   return -1;
