@@ -13,6 +13,7 @@ import pytest
 import reference
 import truth
 from support import (
+    PROGRAM,
     ROOT,
     TORCH,
     assert_same_bits,
@@ -72,6 +73,36 @@ def test_outputs_are_chunked_checksummed_and_labelled(small_study):
         assert [axis.label for axis in out.dims][-3:] == ["z", "y", "x"]
         text = h5py.check_string_dtype(file.attrs.get_id("format").dtype)
         assert (text.encoding, text.length) == ("utf-8", None)
+
+
+@pytest.mark.usefixtures("devices")
+def test_repeated_and_uneven_chunks_reach_the_devices_and_the_file(tmp_path):
+    """We pack chunks and compute their checksums ourselves, and here HDF5 checks them."""
+    rng, chunk = np.random.default_rng(1), 1 << 17
+    noise, flat = rng.integers(0, 256, (2, chunk), np.uint8), np.zeros(chunk, np.uint8)
+    parts = [noise[0], noise[0], noise[1], flat, ~flat, ~flat] * 3
+    inputs = {
+        "plain": np.concatenate([noise[0], *parts, noise[0][:4097]]),
+        "packed": np.concatenate([*parts[1:], flat, noise[0], flat[:4097]]).astype(np.float64),
+        "rows": rng.random((2, 3, 50_001), np.float32),
+    }
+    (tmp_path / "k.cl").write_text(
+        "__kernel void k(__global const uchar *plain, __global const double *packed,\n"
+        "                __global const float *rows, __global int *out)\n"
+        "{ int i = get_global_id(0); out[i] = plain[i] + 256 * (int) packed[i]; }\n"
+    )
+    settings = {name: save(tmp_path / f"{name}.npy", array) for name, array in inputs.items()}
+    settings["out"] = f"zeros:{inputs['plain'].size}"
+    remote = f"--remote=far={PROGRAM.with_name('ulpscope-worker')}"
+    only = ["*gcc.strict", "opencl0.strict"]
+    printed = run_case(tmp_path / "k.cl", tmp_path / "s.h5", remote, only=only, settings=settings)
+    assert [len(names) for names in printed["answers"]] == [3]
+    with h5py.File(tmp_path / "s.h5") as file:
+        assert [file["inputs"][name].compression for name in inputs] == [None, "gzip", None]
+        for name, array in inputs.items():
+            assert_same_bits(file["inputs"][name][()], array, name)
+        expected = inputs["plain"] + 256 * inputs["packed"].astype(np.int32)
+        assert_same_bits(file["results/gcc.strict/out"][()], expected)
 
 
 def test_identical_results_are_one_dataset(small_study):

@@ -1,5 +1,6 @@
 #include "array/h5-array.h"
 
+#include "array/h5-chunks.h"
 #include "array/h5-types.h"
 #include "array/h5-values.h"
 #include "array/packed.h"
@@ -10,7 +11,6 @@
 
 enum
 {
-  DEFLATE_LEVEL = 1,
   WORTHWHILE_SHRINK = 4,
   SAMPLE_ELEMENTS = 1 << 14,
   CHUNKS_AT_ONCE = 1024 /* the library takes kilobytes for each chunk that one read touches */
@@ -290,13 +290,12 @@ ulp_h5_array_shrinks_well (UlpArray *array)
   g_autofree guint8 *elements = g_malloc_n (count, size);
   g_autofree guint8 *shuffled = g_malloc_n (count, size);
   g_autoptr (GZlibCompressor) deflate
-      = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, DEFLATE_LEVEL);
+      = g_zlib_compressor_new (G_ZLIB_COMPRESSOR_FORMAT_ZLIB, ULP_DEFLATE_LEVEL);
   gsize taken, made;
 
   if (!ulp_array_read (array, &sample, elements, NULL))
     return FALSE;
-  for (size_t i = 0; i < count * size; i++)
-    shuffled[i % size * count + i / size] = elements[i];
+  ulp_shuffle (elements, count, size, shuffled);
   return g_converter_convert (G_CONVERTER (deflate), shuffled, count * size, elements,
                               count * size / WORTHWHILE_SHRINK + 1, G_CONVERTER_INPUT_AT_END,
                               &taken, &made, NULL)
@@ -323,22 +322,21 @@ new_layout (UlpArray *array)
   if (ulp_h5_array_shrinks_well (array))
     {
       H5Pset_shuffle (creation);
-      H5Pset_deflate (creation, DEFLATE_LEVEL);
+      H5Pset_deflate (creation, ULP_DEFLATE_LEVEL);
     }
   H5Pset_fletcher32 (creation);
   return creation;
 }
 
 static gboolean
-write_slab (const UlpBox *slab, const void *elements, size_t size, gpointer data, GError **error)
+write_compact (hid_t dataset, hid_t type, UlpArray *array, GError **error)
 {
-  const Dataset *target = data;
-  g_auto (UlpH5) in_memory = new_space (&slab->size);
-  g_auto (UlpH5) in_file = select_box (target->dataset, slab);
+  uint64_t bits;
 
-  return H5Dwrite (target->dataset, target->memory_type, in_memory, in_file, H5P_DEFAULT, elements)
-             >= 0
-         || ulp_h5_fail (error);
+  return ulp_array_count (array) == 0
+         || (ulp_array_read_element (array, 0, &bits, error)
+             && (H5Dwrite (dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, &bits) >= 0
+                 || ulp_h5_fail (error)));
 }
 
 static gboolean
@@ -362,11 +360,12 @@ ulp_h5_array_write (hid_t parent, const char *name, UlpArray *array, GError **er
   g_auto (UlpH5) space = new_space (&array->shape);
   g_auto (UlpH5) layout = new_layout (array);
   g_auto (UlpH5) dataset = H5Dcreate2 (parent, name, type, space, H5P_DEFAULT, layout, H5P_DEFAULT);
-  Dataset target = { dataset, type, NULL };
 
   if (dataset < 0)
     return ulp_h5_fail (error);
-  return ulp_array_foreach_slab (array, write_slab, &target, error)
+  return (H5Pget_layout (layout) == H5D_CHUNKED
+              ? ulp_h5_write_chunks (dataset, array, H5Pget_nfilters (layout) > 1, error)
+              : write_compact (dataset, type, array, error))
          && label_axes (dataset, &array->shape, error);
 }
 

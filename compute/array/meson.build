@@ -8,6 +8,7 @@ compute_sources += files(
   'encoding.c',
   'format.c',
   'h5-array.c',
+  'h5-chunks.c',
   'h5-container.c',
   'h5-heap.c',
   'h5-types.c',

@@ -7,7 +7,8 @@
 
 enum
 {
-  GRACE_MILLISECONDS = 1000
+  GRACE_MILLISECONDS = 1000,
+  MOST_UNANSWERED = 4
 };
 
 static char *
@@ -60,19 +61,20 @@ explain_end (const UlpClient *self, int status, GError **error)
                    WEXITSTATUS (status));
 }
 
+/* Sends the request, or else waits for a reply. */
 static gboolean
-exchange_here (UlpClient *self, GError **error)
+move_here (UlpClient *self, gboolean sends, GError **error)
 {
   self->deadline = ulp_limit_get_deadline (&self->limit);
 
-  gboolean answered = ulp_limit_check (&self->limit, self->deadline, &self->failure)
-                      && ulp_message_send (&self->request, write_all, self)
-                      && ulp_message_receive (&self->reply, read_all, self);
-  int status = answered ? 0 : ulp_process_stop (self->process, GRACE_MILLISECONDS);
+  gboolean is_moved = ulp_limit_check (&self->limit, self->deadline, &self->failure)
+                      && (sends ? ulp_message_send (&self->request, write_all, self)
+                                : ulp_message_receive (&self->reply, read_all, self));
+  int status = is_moved ? 0 : ulp_process_stop (self->process, GRACE_MILLISECONDS);
 
   ulp_process_collect (self->process, self->log);
   if (self->failure == NULL)
-    return answered || explain_end (self, status, error);
+    return is_moved || explain_end (self, status, error);
   g_propagate_error (error, g_steal_pointer (&self->failure));
   return FALSE;
 }
@@ -97,7 +99,27 @@ ulp_client_begin (UlpClient *self, UlpMessageKind kind)
 gboolean
 ulp_client_call (UlpClient *self, GError **error)
 {
-  if (!(self->remote != NULL ? exchange_remotely : exchange_here) (self, error))
+  return ulp_client_send (self, error) && ulp_client_wait (self, error);
+}
+
+gboolean
+ulp_client_can_send (const UlpClient *self)
+{
+  return self->unanswered < (self->remote != NULL ? 1 : MOST_UNANSWERED);
+}
+
+gboolean
+ulp_client_send (UlpClient *self, GError **error)
+{
+  self->unanswered++;
+  return self->remote != NULL || move_here (self, TRUE, error);
+}
+
+gboolean
+ulp_client_wait (UlpClient *self, GError **error)
+{
+  self->unanswered--;
+  if (!(self->remote != NULL ? exchange_remotely (self, error) : move_here (self, FALSE, error)))
     return FALSE;
   if (self->reply.kind != ULP_REPLY_ERROR)
     return TRUE;

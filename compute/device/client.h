@@ -9,6 +9,7 @@ typedef struct
   UlpMessage request, reply;
   char *host;
   GString *log; /* compilers' messages, and what the worker printed; bounded */
+  guint unanswered;
 
   /* private */
   UlpProcess *process;
@@ -28,6 +29,12 @@ UlpMessage *ulp_client_begin (UlpClient *self, UlpMessageKind kind);
 /* Sends the request and waits for `reply`. A crash, a hang and ULP_REPLY_ERROR are
  * ULP_ERROR_KERNEL. */
 gboolean ulp_client_call (UlpClient *self, GError **error);
+
+/* The two halves of a call, so that both ends can work at once. Of the requests that are under way
+ * and their replies, only one kind may be large. */
+gboolean ulp_client_can_send (const UlpClient *self);
+gboolean ulp_client_send (UlpClient *self, GError **error);
+gboolean ulp_client_wait (UlpClient *self, GError **error);
 
 /* Fails if the reply lacked a field that was taken from it. */
 gboolean ulp_client_check_reply (const UlpClient *self, GError **error);

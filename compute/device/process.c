@@ -11,7 +11,8 @@
 enum
 {
   POLL_MILLISECONDS = 50,
-  GRACE_MILLISECONDS = 1000
+  GRACE_MILLISECONDS = 1000,
+  SOCKET_BYTES = 1 << 20
 };
 
 static void
@@ -35,6 +36,8 @@ ulp_process_new (const char *const *argv, gboolean is_launcher, GError **error)
       g_set_error_literal (error, ULP_ERROR, ULP_ERROR_IO, g_strerror (errno));
       return NULL;
     }
+  for (int end = 0; end < 2; end++)
+    setsockopt (sockets[end], SOL_SOCKET, SO_SNDBUF, &(int){ SOCKET_BYTES }, sizeof (int));
   self->socket = sockets[0];
   g_subprocess_launcher_take_stdin_fd (launcher, sockets[1]);
   g_subprocess_launcher_take_stdout_fd (launcher, fcntl (sockets[1], F_DUPFD_CLOEXEC, 3));

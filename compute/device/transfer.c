@@ -4,7 +4,7 @@
 
 enum
 {
-  READ_SIZE = 1 << 19,
+  READ_SIZE = 1 << 20,
   MOST_REPEATS = 128 /* so that a reply comes soon */
 };
 
@@ -25,7 +25,8 @@ send_waiting (Upload *self, GError **error)
   ulp_message_add_number (&self->client->request, self->times);
   self->offset += self->size * self->times;
   self->times = 0;
-  return ulp_client_call (self->client, error);
+  return ulp_client_send (self->client, error)
+         && (ulp_client_can_send (self->client) || ulp_client_wait (self->client, error));
 }
 
 static gboolean
@@ -53,8 +54,23 @@ gboolean
 ulp_upload (UlpClient *client, guint buffer, UlpArray *array, GError **error)
 {
   Upload self = { client, buffer };
+  gboolean done
+      = ulp_array_foreach_slab (array, upload_slab, &self, error) && send_waiting (&self, error);
 
-  return ulp_array_foreach_slab (array, upload_slab, &self, error) && send_waiting (&self, error);
+  while (done && client->unanswered > 0)
+    done = ulp_client_wait (client, error);
+  return done;
+}
+
+static gboolean
+ask_for_piece (UlpClient *client, guint buffer, uint64_t offset, uint64_t end, GError **error)
+{
+  UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_READ);
+
+  ulp_message_add_number (request, buffer);
+  ulp_message_add_number (request, offset);
+  ulp_message_add_number (request, MIN (READ_SIZE, end - offset));
+  return ulp_client_send (client, error);
 }
 
 gboolean
@@ -63,15 +79,14 @@ ulp_download_pieces (UlpClient *client, guint buffer, uint64_t size, UlpReceiveF
 {
   UlpChore chore = ulp_chore_start (_ ("Copying"));
 
-  for (uint64_t offset = 0; offset < size; offset += READ_SIZE)
+  for (uint64_t offset = 0, asked = 0; offset < size; offset += READ_SIZE)
     {
-      UlpMessage *request = ulp_client_begin (client, ULP_REQUEST_READ);
       size_t wanted = MIN (READ_SIZE, size - offset), got;
 
-      ulp_message_add_number (request, buffer);
-      ulp_message_add_number (request, offset);
-      ulp_message_add_number (request, wanted);
-      if (!ulp_chore_advance (&chore, offset, size, error) || !ulp_client_call (client, error))
+      for (; asked < size && ulp_client_can_send (client); asked += READ_SIZE)
+        if (!ask_for_piece (client, buffer, asked, size, error))
+          return FALSE;
+      if (!ulp_chore_advance (&chore, offset, size, error) || !ulp_client_wait (client, error))
         return FALSE;
 
       const void *piece = ulp_message_take_bytes (&client->reply, &got);
