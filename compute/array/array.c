@@ -190,6 +190,12 @@ ulp_array_allocate (UlpDtype dtype, uint64_t count, GError **error)
   return elements;
 }
 
+static uint64_t
+locate_slab (const UlpArray *self, const UlpBox *slab)
+{
+  return ulp_shape_ravel (&self->shape, slab->start) * ulp_dtypes[self->dtype].size;
+}
+
 typedef struct
 {
   UlpArray *array;
@@ -203,11 +209,10 @@ load_slab (uint64_t number, guint thread, gpointer data, GError **error)
 {
   const Loading *self = data;
   UlpBox slab = ulp_slabs_get (&self->slabs, number);
-  uint64_t position = ulp_shape_ravel (&self->array->shape, slab.start);
 
   return ulp_chore_advance (&self->chore, number, self->slabs.count, error)
-         && ulp_array_read (self->array, &slab,
-                            self->elements + position * ulp_dtypes[self->array->dtype].size, error);
+         && ulp_array_read (self->array, &slab, self->elements + locate_slab (self->array, &slab),
+                            error);
 }
 
 void *
@@ -243,12 +248,22 @@ ulp_array_load (UlpArray *self, GError **error)
   return elements != NULL ? g_bytes_new_take (elements, ulp_array_size (self)) : NULL;
 }
 
+/* Where it lies in memory, or else read into @room. */
+static const void *
+get_slab (UlpArray *self, const UlpBox *slab, void *room, GError **error)
+{
+  if (ulp_array_is_in_memory (self))
+    return (const guint8 *) self->storage + locate_slab (self, slab);
+  return ulp_array_read (self, slab, room, error) ? room : NULL;
+}
+
 gboolean
 ulp_array_foreach_slab (UlpArray *self, UlpSlabFunc func, gpointer data, GError **error)
 {
   UlpSlabs slabs = ulp_slabs_of (&self->shape);
   guint size = ulp_dtypes[self->dtype].size;
-  g_autofree void *elements = g_malloc_n (ULP_SLAB_ELEMENTS, size);
+  g_autofree void *room = g_malloc_n (ULP_SLAB_ELEMENTS, size);
+  const void *elements;
   UlpChore chore = ulp_chore_start (_ ("Copying"));
 
   if (!ulp_array_expect_slabs (self, error))
@@ -258,7 +273,7 @@ ulp_array_foreach_slab (UlpArray *self, UlpSlabFunc func, gpointer data, GError 
       UlpBox slab = ulp_slabs_get (&slabs, i);
 
       if (!ulp_chore_advance (&chore, i, slabs.count, error)
-          || !ulp_array_read (self, &slab, elements, error)
+          || (elements = get_slab (self, &slab, room, error)) == NULL
           || !func (&slab, elements, ulp_shape_count (&slab.size) * size, data, error))
         return FALSE;
     }
@@ -276,16 +291,17 @@ ulp_array_compare_bits (UlpArray *self, UlpArray *other, gboolean *same, GError 
 
   UlpSlabs slabs = ulp_slabs_of (&self->shape);
   guint size = ulp_dtypes[self->dtype].size;
-  g_autofree void *ours = g_malloc_n (ULP_SLAB_ELEMENTS, size);
-  g_autofree void *theirs = g_malloc_n (ULP_SLAB_ELEMENTS, size);
+  g_autofree void *our_room = g_malloc_n (ULP_SLAB_ELEMENTS, size);
+  g_autofree void *their_room = g_malloc_n (ULP_SLAB_ELEMENTS, size);
+  const void *ours, *theirs;
   UlpChore chore = ulp_chore_start (_ ("Comparing"));
   for (uint64_t i = 0; *same && i < slabs.count; i++)
     {
       UlpBox slab = ulp_slabs_get (&slabs, i);
 
       if (!ulp_chore_advance (&chore, i, slabs.count, error)
-          || !ulp_array_read (self, &slab, ours, error)
-          || !ulp_array_read (other, &slab, theirs, error))
+          || (ours = get_slab (self, &slab, our_room, error)) == NULL
+          || (theirs = get_slab (other, &slab, their_room, error)) == NULL)
         return FALSE;
       *same = memcmp (ours, theirs, ulp_shape_count (&slab.size) * size) == 0;
     }
