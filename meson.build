@@ -53,14 +53,15 @@ config = configuration_data()
 config.set_quoted('GETTEXT_PACKAGE', meson.project_name())
 config.set_quoted('ULP_APP_ID', app_id)
 config.set_quoted('ULP_VERSION', meson.project_version())
+config.set_quoted('ULP_WINDOW_NAME', 'ulpscope-window')
 config.set_quoted('ULP_WORKER_NAME', 'ulpscope-worker')
 config.set10('ULP_HAS_GUI', get_option('gui'))
 configure_file(output: 'config.h', configuration: config)
 
 # No path is compiled in, so that the prefix can be moved.
-foreach option, usual : {'bindir': 'bin', 'datadir': 'share', 'localedir': 'share/locale'}
+foreach option, usual : {'bindir': 'bin', 'libexecdir': 'libexec', 'datadir': 'share', 'localedir': 'share/locale'}
   if get_option(option) != usual
-    warning('ulpscope finds its translations and its schema only if', option, 'is', usual)
+    warning('ulpscope finds all its parts only if', option, 'is', usual)
   endif
 endforeach
 
@@ -73,7 +74,7 @@ subdir('plots')
 subdir('app')
 subdir('po')
 
-# Both programs land in the top build folder, since ulpscope looks for the worker beside itself.
+# All programs land in the top build folder, since they look for each other beside themselves.
 worker = executable(
   'ulpscope-worker',
   worker_sources,
@@ -81,7 +82,26 @@ worker = executable(
   dependencies: [libm, libdl, threads, worker_checks],
   install: true,
 )
-ulpscope = executable('ulpscope', app_sources, dependencies: [app_dependencies, app_checks], install: true)
+window_program = []
+if get_option('gui')
+  window_program = executable(
+    'ulpscope-window',
+    'app/window/main.c',
+    app_sources,
+    dependencies: [window, app_checks, main_loop_checks],
+    install: true,
+    install_dir: get_option('libexecdir'),
+  )
+endif
+ulpscope = executable(
+  'ulpscope',
+  'app/main.c',
+  app_sources,
+  cli_sources,
+  dependencies: [plots, json_glib, app_checks],
+  link_depends: window_program,
+  install: true,
+)
 
 custom_target(
   output: 'ulpscope.1',

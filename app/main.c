@@ -1,54 +1,37 @@
-/* A subcommand runs on the command line; anything else opens the window. */
+/* A subcommand runs on the command line; anything else opens the window. That is a program of its
+ * own, so that commands neither need GTK nor wait for it to load. */
 #include "app/cli/cli.h"
 #include "app/cli/completion.h"
 #include "app/cli/terminal.h"
+#include "app/process.h"
 #include "config.h"
 #include "core/resource.h"
-#if ULP_HAS_GUI
-#include "app/window/application.h"
-#endif
 
-#include <locale.h>
-#include <signal.h>
+#include <unistd.h>
 
-static void
-find_translations (void)
+static UlpExit
+become_window (char **argv)
 {
-  g_autofree char *folder = ulp_find_beside_program ("po", "share/locale");
+  g_autofree char *path = ulp_find_beside_program (ULP_WINDOW_NAME, "libexec/" ULP_WINDOW_NAME);
 
-  bindtextdomain (GETTEXT_PACKAGE, folder);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  execv (path, argv);
+
+  const char *cause = g_strerror (errno);
+  g_autofree char *message = g_strdup_printf (_ ("Cannot start “%s”: %s"), path, cause);
+  ulp_print_error (message);
+  return ULP_EXIT_ERROR;
 }
 
 int
 main (int argc, char **argv)
 {
-  if (g_strv_contains ((const char *const *) argv, "--json"))
-    g_setenv ("LANGUAGE", "C", TRUE);
-  else
-    setlocale (LC_ALL, "");
-  find_translations ();
-  g_set_prgname ("ulpscope");
-
-  /* A file-size limit should fail the write, which is then cleaned up. */
-  signal (SIGXFSZ, SIG_IGN);
-
+  ulp_process_prepare (argv);
   if (argc == 3 && g_str_equal (argv[1], "--list-arrays"))
     {
       ulp_completion_list_arrays (argv[2]);
       return ULP_EXIT_DONE;
     }
-#if ULP_HAS_GUI
-  if (!ulp_cli_wants (argv))
-    {
-      g_autoptr (GError) error = NULL;
-
-      if (ulp_application_run (argv, &error))
-        return ULP_EXIT_DONE;
-      ulp_print_error (error->message);
-      return ULP_EXIT_ERROR;
-    }
-#endif
+  if (ULP_HAS_GUI && !ulp_cli_wants (argv))
+    return become_window (argv);
   return ulp_cli_run (argv);
 }

@@ -1,5 +1,4 @@
-app_sources = files('main.c')
-app_dependencies = [plots, json_glib]
+app_sources = files('process.c')
 
 subdir('cli')
 if get_option('gui')

@@ -1,4 +1,4 @@
-app_sources += files(
+cli_sources = files(
   'agree.c',
   'cases.c',
   'check.c',

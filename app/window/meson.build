@@ -52,4 +52,3 @@ window_library = static_library(
   dependencies: [compute_dependencies, adwaita, source_view, window_checks],
 )
 window = declare_dependency(link_whole: window_library, dependencies: [plots, adwaita])
-app_dependencies += window

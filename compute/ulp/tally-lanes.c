@@ -3,7 +3,8 @@
 
 enum
 {
-  SHORT_ROW = 16 /* up to here, a vector loop costs more than it saves */
+  SHORT_ROW = 16, /* up to here, a vector loop costs more than it saves */
+  LONG_ROW = 1 << 14
 };
 
 /* Sizes are never negative, so their bits are in the order of their values. */
@@ -92,21 +93,25 @@ sort (const UlpStretch *self, const double *numbers, const double *limits, doubl
     sort_among (self, numbers, limits, ULP_BIN_LAST_FINITE, bins);
 }
 
+INLINE size_t
+count_bin (const guint8 *bins, size_t count, int bin)
+{
+  guint8 wanted[64];
+  size_t found = 0, i = 0;
+
+  memset (wanted, bin, sizeof wanted);
+  for (; i + 64 <= count; i += 64)
+    found += (size_t) __builtin_popcountll (~mask_unequal_bytes (bins + i, wanted));
+  for (; i < count; i++)
+    found += bins[i] == bin;
+  return found;
+}
+
 static void
 count_bins (const guint8 *bins, guint count, int last, uint64_t *histogram)
 {
   for (int bin = 1; bin <= last; bin++)
-    {
-      guint8 wanted[64];
-      size_t found = 0, i = 0;
-
-      memset (wanted, bin, sizeof wanted);
-      for (; i + 64 <= count; i += 64)
-        found += (size_t) __builtin_popcountll (~mask_unequal_bytes (bins + i, wanted));
-      for (; i < count; i++)
-        found += bins[i] == bin;
-      histogram[bin] += found;
-    }
+    histogram[bin] += count_bin (bins, count, bin);
 }
 
 INLINE void
@@ -143,6 +148,35 @@ fold_rows (UlpCells cells, size_t rows, size_t columns, UlpCells of_rows, UlpCel
               has_counts, has_columns);
 }
 
+/* The first fold of a slab is nearly all the work. Here it counts in bytes, four times as many to a
+ * vector, and widens them before they overflow. */
+static void
+fold_in_bytes (const guint8 *restrict bins, size_t rows, size_t columns, UlpCells of_rows,
+                guint8 *restrict column_bins, uint32_t *restrict column_counts)
+{
+  guint8 recent[LONG_ROW];
+
+  for (size_t row = 0; row < rows;)
+    {
+      memset (recent, 0, columns);
+      for (size_t end = MIN (rows, row + UINT8_MAX); row < end; row++, bins += columns)
+        {
+          guint8 worst = 0;
+
+          for (size_t i = 0; i < columns; i++)
+            {
+              recent[i] += MIN (bins[i], 1);
+              column_bins[i] = MAX (column_bins[i], bins[i]);
+              worst = MAX (worst, bins[i]);
+            }
+          of_rows.bins[row] = worst;
+          of_rows.counts[row] = (uint32_t) (columns - count_bin (bins, columns, 0));
+        }
+      for (size_t i = 0; i < columns; i++)
+        column_counts[i] += recent[i];
+    }
+}
+
 static void
 fold (UlpCells cells, size_t rows, size_t columns, UlpCells of_rows, UlpCells of_columns)
 {
@@ -162,6 +196,8 @@ fold (UlpCells cells, size_t rows, size_t columns, UlpCells of_rows, UlpCells of
     fold_rows (cells, rows, columns, of_rows, of_columns, FALSE, FALSE);
   else if (has_counts)
     fold_rows (cells, rows, columns, of_rows, of_columns, TRUE, TRUE);
+  else if (columns <= LONG_ROW)
+    fold_in_bytes (cells.bins, rows, columns, of_rows, of_columns.bins, of_columns.counts);
   else
     fold_rows (cells, rows, columns, of_rows, of_columns, FALSE, TRUE);
 }

@@ -5,6 +5,7 @@ benchmarks = {
   'explain': as_written,
   'growth': [],
   'memory': timed_window,
+  'run': [],
 }
 
 foreach name, programs : benchmarks
@@ -18,13 +19,3 @@ foreach name, programs : benchmarks
     verbose: true,
   )
 endforeach
-
-benchmark(
-  'run',
-  python,
-  args: files('run.py'),
-  depends: [ulpscope, worker],
-  env: test_environment,
-  timeout: 900,
-  verbose: true,
-)

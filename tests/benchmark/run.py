@@ -16,7 +16,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from exact import ROUNDS, print_ratio
+from timing import ROUNDS, clock, print_ratio
 
 from support import run_case, save
 
@@ -40,25 +40,21 @@ def write(path, size):
         os.fsync(file.fileno())
 
 
-def clock(action, *arguments, **options):
-    start = time.perf_counter()
-    outcome = action(*arguments, **options)
-    return time.perf_counter() - start, outcome
-
-
 def time_run(folder, case, settings):
     """The whole time, the overhead, and the baseline's two parts."""
     study, plain = folder / "study.h5", folder / "plain"
     env = {"ULPSCOPE_CACHE": folder / "cache"}
-    whole, ran = clock(run_case, case, study, settings=settings, exact=True, env=env)
+    start = time.perf_counter()
+    ran = run_case(case, study, settings=settings, exact=True, env=env)
+    whole = time.perf_counter() - start
     results = ran["results"].values()
     assert {outcome["status"] for outcome in [*results, ran["exact"]]} == {"ok"}
     launched = [result for result in results if result["origin"] == "run"]
     inside = sum(outcome["seconds"] for outcome in [*results, *launched, ran["exact"]])
     with h5py.File(study) as file:
         buffers = sum(array.nbytes for array in [*file["inputs"].values(), file["inputs/out"]])
-    piping, _ = clock(pipe, buffers * len(launched))
-    writing, _ = clock(write, plain, study.stat().st_size)
+    piping = clock(pipe, buffers * len(launched))
+    writing = clock(write, plain, study.stat().st_size)
     for path in (study, plain):
         path.unlink()
     return whole, whole - inside, piping, writing
@@ -90,7 +86,7 @@ def time_large(folder):
 def time_small(folder):
     env = {"ULPSCOPE_CACHE": folder / "small-cache"}
     cold, *later = (
-        clock(run_case, "fd-step", folder / "small.h5", exact=True, env=env)[0]
+        clock(run_case, "fd-step", folder / "small.h5", exact=True, env=env)
         for _ in range(1 + ROUNDS)
     )
     print(f"fd-step at its default size: first run {cold:.2f} s, later ones {min(later):.2f} s")

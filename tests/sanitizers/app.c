@@ -1,4 +1,4 @@
-/* Linked into ulpscope in a sanitized build. */
+/* Linked into ulpscope and its window in a sanitized build. */
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* Linked into ulpscope in a sanitized build with the window.
+/* Linked into ulpscope-window in a sanitized build.
  *
  * GTK has small leaks of its own, and the quick unwinder cannot see through GLib whose a block is.
  * So the compiler marks the window's functions, and once the main loop runs, a block counts only if

@@ -86,6 +86,12 @@ def test_it_runs_fd_step_writes_a_report_and_opens_the_window(prefix, tmp_path):
         window.until(lambda: settings.exists() and "fd.h5" in settings.read_text(), "its settings")
 
 
+def test_the_command_line_needs_no_gtk_and_names_a_missing_window(made, tmp_path):
+    program = shutil.copy(made.prefix / "bin/ulpscope", tmp_path)
+    assert "libgtk" not in execute("ldd", program).stdout
+    assert "libexec/ulpscope-window”: No such file" in execute(program, status=2).stderr
+
+
 def test_a_moved_prefix_finds_its_translations_by_a_link_too(made, tmp_path, german):
     (tmp_path / "link").symlink_to(made.prefix / "bin/ulpscope")
     assert (
