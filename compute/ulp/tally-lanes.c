@@ -152,7 +152,7 @@ fold_rows (UlpCells cells, size_t rows, size_t columns, UlpCells of_rows, UlpCel
  * vector, and widens them before they overflow. */
 static void
 fold_in_bytes (const guint8 *restrict bins, size_t rows, size_t columns, UlpCells of_rows,
-                guint8 *restrict column_bins, uint32_t *restrict column_counts)
+               guint8 *restrict column_bins, uint32_t *restrict column_counts)
 {
   guint8 recent[LONG_ROW];
 
