@@ -159,6 +159,7 @@ def test_half_a_million_runs_in_little_memory(tmp_path):
     [
         ("compare a.npy a.npy --map map.npy", "Comparing"),
         ("compare a.npy a.npy --shape 16777216,1024", "(Comparing|Unpacking)"),
+        ("compare a.npy a.npy", "Sampling"),
         ("report study.h5 -o report.png", "Comparing"),
         ("import study.h5 mine=a.npy", "Unpacking"),
     ],
@@ -171,8 +172,7 @@ def test_long_work_shows_progress_and_stops_when_asked(tmp_path, monkeypatch, co
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     with on_a_terminal(PROGRAM, *command.split()) as (child, pieces):
-        first = next(pieces)
+        assert any(re.search(rf"\d% {step}", piece.decode()) for piece in pieces)
         child.send_signal(signal.SIGINT)
         assert b"ancelled" in b"".join(pieces)
-    assert re.search(rf"\d% {step}", first.decode())
     assert (set(tmp_path.iterdir()), study.read_bytes()) == before

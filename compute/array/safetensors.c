@@ -104,6 +104,10 @@ describe_tensor (const Tensors *self, const char *name, Tensor *tensor, GError *
   tensor->type = json_object_get_string_member (about, "dtype");
   tensor->start = self->data_offset + offsets.length[0];
   tensor->end = self->data_offset + offsets.length[1];
+
+  /* json-glib lets escapes make any byte. */
+  if (!g_utf8_validate (name, -1, NULL) || !g_utf8_validate (tensor->type, -1, NULL))
+    return malformed (error);
   if (!ulp_shape_check (&tensor->shape, error)
       || !ulp_source_check_size (self->source, tensor->end, error))
     return FALSE;

@@ -79,10 +79,14 @@ ulp_case_dup_list (const UlpCase *self, const char *group, const char *key)
   return ulp_split_list (text != NULL ? text : "");
 }
 
+/* g_key_file_get_locale_string () leaks its error if a backslash escapes nothing. */
 static char *
 dup_translated (const UlpCase *self, const char *group, const char *key)
 {
-  g_autofree char *text = g_key_file_get_locale_string (self->keys, group, key, NULL, NULL);
+  g_autofree char *locale = g_key_file_get_locale_for_key (self->keys, group, key, NULL);
+  g_autofree char *local_key = locale != NULL ? g_strdup_printf ("%s[%s]", key, locale) : NULL;
+  g_autofree char *text
+      = g_key_file_get_string (self->keys, group, local_key != NULL ? local_key : key, NULL);
 
   return g_strdup (text != NULL && *text != '\0' ? _ (text) : "");
 }

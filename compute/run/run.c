@@ -306,12 +306,13 @@ prepare (Runner *self, const UlpCase *spec, const UlpRunOptions *options, GError
   return self->builds != NULL;
 }
 
-/* Whether the run fits is known before any kernel computes an input. */
+/* Whether the run fits is known before any kernel computes an input. A bare kernel has no such
+ * inputs, and if it only prints, nothing but running it tells the size of its output. */
 static gboolean
 prepare_within_budget (Runner *self, const UlpCase *spec, const UlpRunOptions *options,
                        GError **error)
 {
-  self->is_trial = TRUE;
+  self->is_trial = ulp_case_lists_arguments (spec);
   if (!prepare (self, spec, options, error))
     return FALSE;
 
