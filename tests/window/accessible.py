@@ -35,7 +35,7 @@ def connect():
 
 
 def call_all(requests):
-    """The first value of each reply; None for a widget that has gone meanwhile."""
+    """The first value of each reply; None for a widget that has gone, or is not on the bus yet."""
     replies = {}
 
     def keep(bus, result, number):
@@ -102,7 +102,7 @@ class Node:
         name = GLib.Variant("(ss)", (ACCESSIBLE, "Name"))
         level = [self]
         while level:
-            new = [node for node in level if (node.peer, node.path) not in ROLES]
+            new = [node for node in level if not ROLES.get((node.peer, node.path))]
             for node, role in ask_each(new, ACCESSIBLE, "GetRoleName", None):
                 ROLES[node.peer, node.path] = role or ""
             for node in level:
