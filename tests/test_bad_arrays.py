@@ -124,6 +124,7 @@ def tensor(shape, offsets, dtype="F32"):
         (pack_safetensors([]), "malformed"),
         (struct.pack("<Q", 2**63) + b"{}", "claims"),
         (struct.pack("<Q", 99) + b"{}", "cut short"),
+        (struct.pack("<Q", 4) + b"{}{}", "malformed"),
         (struct.pack("<Q", 500_005) + b'{"x":' + b"[" * 500_000, "malformed"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",

@@ -147,9 +147,9 @@ free_tensors (gpointer data)
 }
 
 /* json-glib recurses without a limit. It also takes ' / and #, which are not JSON, for strings and
- * comments, where brackets would be miscounted. */
+ * comments, where brackets would be miscounted, and reads on after the first value. */
 static gboolean
-is_shallow (const char *json)
+is_one_shallow_value (const char *json)
 {
   gboolean in_string = FALSE;
 
@@ -160,11 +160,13 @@ is_shallow (const char *json)
       in_string = !in_string;
     else if (!in_string)
       {
-        depth = MAX (depth + (strchr ("[{", *json) != NULL) - (strchr ("]}", *json) != NULL), 0);
+        depth += (strchr ("[{", *json) != NULL) - (strchr ("]}", *json) != NULL);
         if (depth > MAX_NESTING || strchr ("'/#", *json) != NULL)
           return FALSE;
+        if (depth == 0)
+          return json[1 + strspn (json + 1, " \t\r\n")] == '\0';
       }
-  return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -184,7 +186,7 @@ parse_header (Tensors *self, GError **error)
   g_autofree char *json = ulp_source_dup_text (self->source, sizeof size, size, error);
   if (json == NULL)
     return FALSE;
-  return (*json == '{' && is_shallow (json)
+  return (*json == '{' && is_one_shallow_value (json)
           && json_parser_load_from_data (self->parser, json, -1, NULL)
           && JSON_NODE_HOLDS_OBJECT (json_parser_get_root (self->parser)))
          || malformed (error);
