@@ -444,7 +444,9 @@ settle_slot (Binder *self, Slot *slot, GError **error)
   if (slot->value->kind == ULP_VALUE_ARRAY && text != NULL && !ulp_looks_like_numbers (text))
     return ulp_is_generator (text) ? generate_array (self, slot, error)
                                    : read_array_file (self, slot, error);
-  if (text == NULL && !g_key_file_has_key (self->spec->keys, slot->value->group, "Shape", NULL))
+  if (text == NULL
+      && (slot->value->kind != ULP_VALUE_ARRAY
+          || !g_key_file_has_key (self->spec->keys, slot->value->group, "Shape", NULL)))
     return ulp_fail (error, ULP_ERROR_USAGE, _ ("it has no default, so it must be set"));
 
   switch (slot->value->kind)

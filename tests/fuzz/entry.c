@@ -1,12 +1,22 @@
 /* The functions that libFuzzer calls. */
 #include "fuzz.h"
 
+#include <signal.h>
+
 int LLVMFuzzerInitialize (int *argc, char ***argv);
 int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
+
+/* GLib ends with a trap, and libFuzzer keeps the input only after an abort. */
+static void
+abort_on_trap (int number)
+{
+  abort ();
+}
 
 int
 LLVMFuzzerInitialize (int *argc, char ***argv)
 {
+  signal (SIGTRAP, abort_on_trap);
   g_log_set_always_fatal (G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   g_setenv ("ULPSCOPE_THREADS", "1", TRUE);
   return 0;
