@@ -135,6 +135,7 @@ count_most_in_tile (const Request *request)
       if (get_order (request->arrays[i]) == ULP_ORDER_CHUNKS)
         chunk = MAX (chunk, ulp_shape_count (&request->arrays[i]->chunk));
     }
+  g_assert (bytes > 0);
   return CLAMP (chunk, TILE_BYTES / bytes, CHUNK_TILE_BYTES / bytes);
 }
 

@@ -201,7 +201,7 @@ ulp_h5_find_word (const char *attribute, const char *word, const char *const *wo
                   GError **error)
 {
   for (*index = 0; words[*index] != NULL; ++*index)
-    if (g_str_equal (word, words[*index]))
+    if (g_strcmp0 (word, words[*index]) == 0)
       return TRUE;
   return ulp_fail (error, ULP_ERROR_FORMAT, _ ("the attribute “%s” has the unknown word “%s”"),
                    attribute, word);

@@ -93,7 +93,7 @@ ulp_process_poll (UlpProcess *self, GIOCondition direction, GString *log)
                         { log != NULL ? self->printed : -1, G_IO_IN, 0 } };
 
   g_poll (watched, G_N_ELEMENTS (watched), POLL_MILLISECONDS);
-  if (watched[1].revents != 0)
+  if (log != NULL && watched[1].revents != 0)
     ulp_process_collect (self, log);
 }
 

@@ -35,8 +35,8 @@ guint16 ulp_remote_open (UlpRemote *self, const UlpLimit *limit, GError **error)
 gboolean ulp_remote_exchange (UlpRemote *self, UlpMessage *request, UlpMessage *reply, GString *log,
                               const UlpLimit *limit, GError **error);
 
-/* Ends the channel's child. */
-void ulp_remote_close (UlpRemote *self, guint16 channel, const UlpProgress *progress);
+/* Ends the child of the channel of that @number. */
+void ulp_remote_close (UlpRemote *self, guint16 number, const UlpProgress *progress);
 
 /* Takes the version from the reply to a hello, and fails unless it is ours. */
 gboolean ulp_check_protocol (UlpMessage *reply, GError **error);

@@ -69,7 +69,7 @@ gboolean ulp_elements_report (uint64_t done, uint64_t count);
 /* Ends early once the work is cancelled, and what it found is then to be thrown away. */
 #define EACH_ELEMENT(i, count)                                                                     \
   for (uint64_t i = 0;                                                                             \
-       i < (count) && ((i + 1) % (1 << 22) != 0 || ulp_elements_report (i, count)); i++)
+       (i) < (count) && (((i) + 1) % (1 << 22) != 0 || ulp_elements_report (i, count)); (i)++)
 
 /* As everywhere, the two zeros do not differ, nor do two NaNs. */
 static inline gboolean

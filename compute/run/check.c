@@ -138,6 +138,7 @@ find_source (UlpCheck *self, const char *path, GError **error)
       found = score > best ? source : score == best ? NULL : found;
       best = MAX (best, score);
     }
+  g_assert (found != NULL || (self->sources[0].stored != NULL && self->sources[1].stored != NULL));
   if (found == NULL)
     g_set_error (error, ULP_ERROR, ULP_ERROR_USAGE,
                  _ ("The study has the ports %s and %s, and “%s” could stand for either"),
@@ -356,7 +357,7 @@ judge (const Checker *self, UlpRerun *rerun, GError **error)
 {
   UlpCheck *check = self->check;
 
-  rerun->fresh = rerun->absence == NULL
+  rerun->fresh = rerun->absence == NULL && check->fresh != NULL
                      ? ulp_results_find (check->fresh->results, rerun->stored->name)
                      : NULL;
   if (rerun->fresh == NULL || rerun->fresh->status != ULP_STATUS_OK)

@@ -271,6 +271,7 @@ gather_sized (UlpStretch *restrict self, const guint8 *a, const guint8 *b, size_
           masks[line] = mask_unequal_bytes (a + at + line * LINE, b + at + line * LINE);
           unequal = unequal >> 1 | (uint64_t) (masks[line] != 0) << 63;
         }
+      /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): there is at least one line. */
       for (unequal >>= 64 - lines; unequal != 0; unequal &= unequal - 1)
         {
           size_t line = (size_t) __builtin_ctzll (unequal), start = at + line * LINE;

@@ -59,6 +59,7 @@ add_to_buckets (UlpPlaces *self, int axis, uint64_t first, UlpCells cells, size_
   UlpAxisProfile *profile = &self->profiles[axis];
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
+  g_assert (cells.bins != NULL);
   for (size_t i = 0; i < count; i++)
     {
       profile->differing[first + i] += cells.counts != NULL ? cells.counts[i] : cells.bins[i] != 0;
