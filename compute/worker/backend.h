@@ -19,7 +19,7 @@ typedef struct
 typedef struct
 {
   const UlpBuffer *buffer; /* NULL for a value */
-  const void *bytes;
+  const void *bytes;       /* aligned for any type */
   size_t size;
   uint64_t local_size; /* 0 unless it is OpenCL's local memory */
 } UlpKernelArgument;

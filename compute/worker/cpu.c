@@ -19,8 +19,7 @@
 enum
 {
   MAX_THREADS = 256,
-  SHARES_PER_THREAD = 16,
-  WIDEST_ALIGNMENT = 128
+  SHARES_PER_THREAD = 16
 };
 
 /* Defined by the text that device/cpu.c appends: runs the blocks from @first up to @end. */
@@ -127,16 +126,6 @@ run_blocks (void *data)
   return NULL;
 }
 
-static void *
-dup_aligned (const UlpKernelArgument *argument)
-{
-  void *copy;
-
-  if (posix_memalign (&copy, WIDEST_ALIGNMENT, argument->size + 1) != 0)
-    abort ();
-  return memcpy (copy, argument->bytes, argument->size);
-}
-
 static bool
 launch_threads (const UlpLaunchRequest *request)
 {
@@ -150,7 +139,7 @@ launch_threads (const UlpLaunchRequest *request)
 
       work.arguments[i] = argument->buffer != NULL
                               ? (char *) argument->buffer->handle + ULP_GUARD_SIZE
-                              : dup_aligned (argument);
+                              : (void *) argument->bytes;
     }
   for (int axis = 0; axis < 3; axis++)
     work.blocks *= request->grid[axis] / request->block[axis];
@@ -162,9 +151,6 @@ launch_threads (const UlpLaunchRequest *request)
   run_blocks (&work);
   while (started > 0)
     pthread_join (helpers[--started], NULL);
-  for (size_t i = 0; i < request->count; i++)
-    if (request->arguments[i].buffer == NULL)
-      free (work.arguments[i]);
   return true;
 }
 

@@ -9,10 +9,11 @@
 #include <time.h>
 #include <unistd.h>
 
-/* As floats these bytes are NaNs, so a read just outside a buffer shows in the output. */
 enum
 {
-  GUARD_BYTE = 0xff
+  /* As floats these bytes are NaNs, so a read just outside a buffer shows in the output. */
+  GUARD_BYTE = 0xff,
+  WIDEST_ALIGNMENT = 128 /* double16 */
 };
 
 static const UlpBackend *const backends[ULP_N_BACKENDS] = {
@@ -172,6 +173,31 @@ now_in_nanoseconds (void)
   return (uint64_t) now.tv_sec * 1000000000 + (uint64_t) now.tv_nsec;
 }
 
+/* In a message a value starts at any byte, but kernels and drivers read it as its type. */
+static bool
+launch_aligned (UlpLaunchRequest *job, UlpMessage *reply)
+{
+  void *copies[ULP_MAX_ARGUMENTS];
+  const size_t count = job->count;
+
+  for (size_t i = 0; i < count; i++)
+    {
+      UlpKernelArgument *argument = &job->arguments[i];
+
+      if (posix_memalign (&copies[i], WIDEST_ALIGNMENT, argument->size + 1) != 0)
+        abort ();
+      argument->bytes = memcpy (copies[i], argument->bytes, argument->size);
+    }
+
+  uint64_t start = now_in_nanoseconds ();
+  bool has_run = backend->launch (job);
+  if (has_run)
+    ulp_message_add_number (reply, now_in_nanoseconds () - start);
+  for (size_t i = 0; i < count; i++)
+    free (copies[i]);
+  return has_run;
+}
+
 static bool
 serve_launch (UlpMessage *request, UlpMessage *reply)
 {
@@ -199,11 +225,8 @@ serve_launch (UlpMessage *request, UlpMessage *reply)
     }
   if (request->broken || ulp_message_has_more (request) || backend == NULL)
     return malformed ();
-
-  uint64_t start = now_in_nanoseconds ();
-  if (!backend->launch (&job))
+  if (!launch_aligned (&job, reply))
     return false;
-  ulp_message_add_number (reply, now_in_nanoseconds () - start);
   fflush (stdout);
   return check_guards (reply);
 }
