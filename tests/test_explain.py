@@ -1,5 +1,6 @@
 """explain and agree on the built-in cases, and what they store."""
 
+import os
 import re
 import shutil
 from fractions import Fraction
@@ -8,6 +9,7 @@ import h5py
 import numpy as np
 import pytest
 
+from kernel_support import write
 from planting import describe, explain, explain_array
 from support import (
     ROOT,
@@ -214,7 +216,8 @@ def test_the_five_questions_get_the_answers_that_the_manual_shows(tmp_path):
     assert {path.name for path in tmp_path.glob("*.png")} == set(re.findall(r"images/(.*)\)", page))
 
 
-def test_running_out_of_time_is_an_error_and_no_verdict(small_study):
-    assert "timed out" in refusal(
-        "explain", small_study, "gcc.strict", "clang.fast", "--timeout=0.001"
-    )
+def test_running_out_of_time_is_an_error_and_no_verdict(small_study, tmp_path):
+    write(tmp_path, "bin/clang", "#!/bin/sh\nexec sleep 600\n").chmod(0o755)
+    env = {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}", "ULPSCOPE_CACHE": tmp_path / "cache"}
+    pair = "gcc.strict", "clang.fast"
+    assert "timed out" in refusal("explain", small_study, *pair, "--timeout=0.2", env=env)
