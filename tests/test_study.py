@@ -139,7 +139,9 @@ def test_a_truncated_study(copy, share):
     refuse_to_read(copy)
 
 
-def test_random_damage_is_refused_or_harmless(small_study, copy):
+def test_random_damage_is_refused_or_harmless(small_study, copy, monkeypatch):
+    # Only whole stacks tell HDF5's own leak from ours: see sanitizers/common.c.
+    monkeypatch.setenv("ASAN_OPTIONS", f"{os.getenv('ASAN_OPTIONS', '')}:fast_unwind_on_malloc=0")
     random = np.random.default_rng(0)
     whole = np.fromfile(small_study, np.uint8)
     refused = 0

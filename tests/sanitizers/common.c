@@ -1,12 +1,14 @@
 /* Linked into ulpscope and its worker in a sanitized build. */
 #include <sanitizer/lsan_interface.h>
 
-/* Only what these libraries allocate by themselves, and never hand to us. */
+/* Only what these libraries allocate by themselves, and never hand to us. HDF5 1.10 drops an
+ * object's header when its checksum is wrong. */
 const char *
 __lsan_default_suppressions (void)
 {
   return "leak:libfontconfig.so\n"
-         "leak:libpocl.so\n";
+         "leak:libpocl.so\n"
+         "leak:^H5O_protect$\n";
 }
 
 const char *
