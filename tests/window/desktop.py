@@ -199,7 +199,9 @@ class Window:
         """A list ignores keys until it has the focus, and does not tell when that is."""
 
         def try_once():
-            self.click(*self.middle(self.find("combo box", drop_down)))
+            # The last try may have left the list open, and a click would close it.
+            if self.toplevels() == [self.id]:
+                self.click(*self.middle(self.find("combo box", drop_down)))
             self.still()
             xdotool("key", "End", "Return")
             self.still()
