@@ -270,6 +270,8 @@ class Window:
         def accept():
             if self.toplevels(title):
                 xdotool("key", "--window", chooser, "Return")
+                # If the chooser closed at the press, the key is still down and would repeat.
+                xdotool("keyup", "Return")
             return not self.toplevels(title)
 
         (wait_for if ends else self.until)(accept, "the chooser to close")
