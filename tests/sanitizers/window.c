@@ -53,6 +53,9 @@ __wrap_g_application_run (GApplication *application, int argc, char **argv)
   /* Tests end a window with this signal, whatever dialog it shows. */
   g_unix_signal_add (SIGUSR2, check_and_exit, NULL);
 
+  /* GIO 2.74 leaks its MIME tables if it reads them before it has settled on their folders. */
+  g_content_type_get_mime_dirs ();
+
   int callers = depth;
   depth = 0;
   __sanitizer_install_malloc_and_free_hooks (judge_block, forget_block);
