@@ -216,8 +216,9 @@ class Window:
         return self.until(lambda: self.toplevels(title), f"the dialog {title}")[-1]
 
     def dismiss(self, title):
-        self.keys("Escape", window=self.dialog(title))
-        self.until(lambda: not self.toplevels(title), f"{title} to close")
+        dialog = self.dialog(title)
+        self.keys("Escape", window=dialog)
+        self.until(lambda: dialog not in self.toplevels(), f"{title} to close")
 
     def point(self, x, y):
         xdotool("mousemove", "--window", self.id, int(x), int(y))
@@ -266,13 +267,14 @@ class Window:
 
         self.until(find_entry, "the chooser's entry")[0].set_text(str(path))
 
-        # The chooser ignores Return until it has looked at the name.
+        # The chooser ignores Return until it has looked at the name. It is known by its id, since
+        # the dialog that follows "Open" may be "Cannot Open".
         def accept():
-            if self.toplevels(title):
+            if chooser in self.toplevels():
                 xdotool("key", "--window", chooser, "Return")
                 # If the chooser closed at the press, the key is still down and would repeat.
                 xdotool("keyup", "Return")
-            return not self.toplevels(title)
+            return chooser not in self.toplevels()
 
         (wait_for if ends else self.until)(accept, "the chooser to close")
 
