@@ -2,11 +2,9 @@
 
 import contextlib
 import os
-import re
 
 import numpy as np
 import pytest
-from _pytest.runner import runtestprotocol
 
 from support import PROGRAM, require, run_case, save
 
@@ -52,19 +50,3 @@ def needle():
     b, index = a.copy(), (3001, 1234)
     b[index] = np.nextafter(b[index], np.float32(2))
     return a, b, index
-
-
-def pytest_runtest_protocol(item, nextitem):
-    """On a busy machine a dialog is now and then never listed on the accessibility bus. So a test
-    that only waited in vain gets one more try; a wrong value, a warning or a crash gets none."""
-    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-    reports = runtestprotocol(item, log=False, nextitem=nextitem)
-    failures = [report.longreprtext for report in reports if report.failed]
-    if failures and all(
-        re.search(r"^E +AssertionError: gave up waiting", text, re.M) for text in failures
-    ):
-        reports = runtestprotocol(item, log=False, nextitem=nextitem)
-    for report in reports:
-        item.ihook.pytest_runtest_logreport(report=report)
-    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
-    return True
