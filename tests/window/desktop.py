@@ -4,6 +4,8 @@ It must run under tests/headless. It waits for conditions and never for a time, 
 machine only makes it slower.
 """
 
+import contextlib
+import itertools
 import os
 import signal
 import subprocess
@@ -59,6 +61,42 @@ def grab(left, top, width, height):
     columns, rows = file[16:24].view(">u4").tolist()
     screen = file[-4 * rows * columns :].reshape(rows, columns, 4)
     return np.array(screen[top : top + height, left : left + width, 2::-1])
+
+
+@contextlib.contextmanager
+def drag_files(paths, target, report):
+    """Drags from a new program to a place on the screen, and tells whether the files were dropped.
+
+    Each step waits for that program's word in `report`: files that are let go too soon land where
+    the pointer was last seen.
+    """
+
+    def wait_for_stage(stage, stirring_at=None):
+        offsets = itertools.cycle((0, 20))
+
+        def probe():
+            if stirring_at:
+                xdotool("mousemove", stirring_at[0] + next(offsets), stirring_at[1])
+            return stage in report.read_text()
+
+        wait_for(probe, f"the drag source to say {stage}")
+
+    command = [sys.executable, Path(__file__).with_name("drag_source.py"), *paths]
+    with report.open("w") as log, subprocess.Popen(command, stdout=log) as source:
+        try:
+            wait_for_stage("drawn")
+            search = ("search", "--onlyvisible", "--name", "^Drag source$")
+            other = wait_for(lambda: xdotool(*search).strip(), "the other window")
+            xdotool("windowmove", "--sync", other, 1500, 100)
+            xdotool("mousemove", 1505, 108, "mousedown", 1)
+            wait_for_stage("begun", stirring_at=(1505, 108))
+            wait_for_stage("accepted", stirring_at=target)
+            xdotool("mouseup", 1)
+            wait_for_stage("released")
+            yield "dropped" in report.read_text()
+        finally:
+            xdotool("mouseup", 1)
+            source.kill()
 
 
 class Window:
@@ -238,24 +276,17 @@ class Window:
         xdotool("mousemove", *FAR_CORNER)
 
     def drop(self, paths, node, has_arrived=None):
-        """Drags files from another program's window onto `node`, by default until that has gone."""
-        command = [sys.executable, Path(__file__).with_name("drag_source.py"), *paths]
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as source:
-            try:
-                search = ("search", "--onlyvisible", "--name", "^Drag source$")
-                other = wait_for(lambda: xdotool(*search).strip(), "the other window")
-                xdotool("windowmove", "--sync", other, 1500, 100)
+        """Drags files from another program's window onto `node`, which by default then goes."""
 
-                # Neither program tells when it is ready for the drag or for the drop.
-                def try_once():
-                    self.drag((1510, 110), self.middle(node), stops=12)
-                    if has_arrived:
-                        return has_arrived()
-                    return node.path not in {found.path for found in self.nodes()}
+        def has_gone():
+            return node.path not in {found.path for found in self.nodes()}
 
-                self.until(try_once, "the drop")
-            finally:
-                source.kill()
+        # GTK takes its acceptance back for a moment after a drag enters, which may cancel it.
+        def try_once():
+            with drag_files(paths, self.middle(node), self.home / "drag.log") as is_dropped:
+                return is_dropped and self.until(has_arrived or has_gone, "the files to arrive")
+
+        self.until(try_once, "the drop")
 
     def choose_file(self, title, path, ends=False):
         """`ends` says that the program may end once the file is chosen."""
