@@ -88,8 +88,9 @@ def drag_files(paths, target, report):
             search = ("search", "--onlyvisible", "--name", "^Drag source$")
             other = wait_for(lambda: xdotool(*search).strip(), "the other window")
             xdotool("windowmove", "--sync", other, 1500, 100)
-            xdotool("mousemove", 1505, 108, "mousedown", 1)
-            wait_for_stage("begun", stirring_at=(1505, 108))
+            start = (1505, 108)
+            xdotool("mousemove", *start, "mousedown", 1)
+            wait_for_stage("begun", stirring_at=start)
             wait_for_stage("accepted", stirring_at=target)
             xdotool("mouseup", 1)
             wait_for_stage("released")
@@ -265,10 +266,10 @@ class Window:
         self.point(x, y)
         xdotool("click", "--repeat", repeat, "--delay", 10, button)
 
-    def drag(self, start, end, stops=4):
+    def drag(self, start, end):
         self.point(*start)
         xdotool("mousedown", 1)
-        for x, y in np.linspace(start, end, stops)[1:]:
+        for x, y in np.linspace(start, end, 4)[1:]:
             self.point(x, y)
         xdotool("mouseup", 1)
 
