@@ -1,6 +1,7 @@
 """Starts the program as a user would, and reads what it wrote without its help."""
 
 import contextlib
+import fcntl
 import json
 import os
 import re
@@ -168,6 +169,22 @@ def wait_until(condition, seconds=30):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
+
+
+def wait_until_abandoned(scratch):
+    """A killed process escapes processes_with () a moment before it lets go of its locks."""
+
+    def is_unlocked(folder):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        finally:
+            os.close(descriptor)
+        return True
+
+    wait_until(lambda: all(map(is_unlocked, scratch.iterdir())), 10)
 
 
 def find_ptxas():

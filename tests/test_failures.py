@@ -22,6 +22,7 @@ from support import (
     run_case,
     ulpscope,
     wait_until,
+    wait_until_abandoned,
     write_case,
 )
 
@@ -196,6 +197,7 @@ def test_after_a_kill_nothing_runs_on_and_nothing_piles_up(
     wait_until(lambda: not processes_with(str(scratch)), 10)
     if victims != "program":
         assert len(list(scratch.iterdir())) == 1
+        wait_until_abandoned(scratch)
         list_devices(env=env)
     assert list(scratch.iterdir()) == []
     assert [path for path in home.rglob("*") if path.is_file()] == []

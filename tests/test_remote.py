@@ -31,6 +31,7 @@ from support import (
     ulpscope,
     ulpscope_json,
     wait_until,
+    wait_until_abandoned,
     write_case,
 )
 
@@ -221,6 +222,7 @@ def test_a_remote_that_dies_or_freezes_half_way(tmp_path, fate):
     assert [result["status"] for result in results] == ["failed"] * 3
     assert all("“far” was lost" in result["message"] for result in results)
     wait_until(lambda: not processes_with(f"TMPDIR={tmp_path}"), 10)
+    wait_until_abandoned(tmp_path / "tmp")
     assert list_devices(f"--remote=far={worker}")["far-gcc"]["available"]
     assert list((tmp_path / "tmp").iterdir()) == []
 
